@@ -1,0 +1,1 @@
+//! Debugging for WGSL shaders.
