@@ -7,4 +7,9 @@ mod compat;
 #[cfg(feature = "host")]
 pub use compat::wgpu;
 
+mod options;
 pub mod profile;
+pub mod record;
+
+pub use options::{Binding, Checks, LoopBudget, OptionError, Options};
+pub use record::{Filter, Kind, Level, Log, Record, Stage, Value};

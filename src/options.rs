@@ -1,0 +1,287 @@
+//! The settings, from code, `--set` and `WGSL_DBG` alike.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use regex::Regex;
+
+use crate::record::{Filter, Level, Region, printable, wire};
+
+/// A place for the log in a shader's resources.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Binding {
+    /// `@group`
+    pub group: u32,
+    /// `@binding`
+    pub binding: u32,
+}
+
+/// How many trips a loop may make each time that it is entered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LoopBudget {
+    /// 2^22 trips, or 2^28 for a counted `for` that provably ends.
+    #[default]
+    Default,
+    /// One budget for every loop.
+    Trips(u32),
+    /// No guards.
+    Off,
+}
+
+/// The checks that need no edit to the shader.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Checks {
+    /// Indices and texel coordinates out of bounds.
+    pub bounds: bool,
+    /// The origins of NaNs and infinities.
+    pub nan: bool,
+    /// Integer division by zero.
+    pub division: bool,
+}
+
+/// Every setting. Set the fields, or parse the keys that `--set` and `WGSL_DBG` take.
+///
+/// ```
+/// let mut options: wgsl_dbg::Options = "workgroup=37 check=bounds".parse()?;
+/// options.log_size = 1 << 20;
+/// assert!(options.check.bounds);
+/// # Ok::<(), wgsl_dbg::OptionError>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Makes our calls no-ops, and adds no binding.
+    pub off: bool,
+    /// The lowest level that prints.
+    pub level: Level,
+    /// Only the shaders whose name this matches print. Set it with [`Options::set`].
+    pub(crate) shader: Option<Regex>,
+    /// Which invocations print.
+    pub filter: Filter,
+    /// The bytes of records that a read can hold, from 1 KiB to 1 GiB.
+    pub log_size: u64,
+    /// When a loop counts as hung.
+    pub loop_budget: LoopBudget,
+    /// The longest that a blocking read waits.
+    pub deadline: Duration,
+    /// The checks to add.
+    pub check: Checks,
+    /// The variables to print at each assignment, each as `function.name`.
+    pub watch: Vec<String>,
+    /// Counts how often each block runs.
+    pub counts: bool,
+    /// A file for a report, whose format follows the extension.
+    pub report: Option<PathBuf>,
+    /// Where the log is bound. By default, binding 0 of the group after the shader's last.
+    pub binding: Option<Binding>,
+    /// Whether vertex shaders may write to buffers; if not, they are muted. The runtime sets this
+    /// from the device's features.
+    pub vertex_writes: bool,
+    /// Keeps early depth testing in the fragment entry points where the shader allows it. The
+    /// device must have `SHADER_EARLY_DEPTH_TEST`, and the pipeline no alpha to coverage.
+    pub early_depth: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            off: false,
+            level: Level::Debug,
+            shader: None,
+            filter: Filter::default(),
+            log_size: 64 << 20,
+            loop_budget: LoopBudget::Default,
+            deadline: Duration::from_secs(60),
+            check: Checks::default(),
+            watch: Vec::new(),
+            counts: false,
+            report: None,
+            binding: None,
+            vertex_writes: false,
+            early_depth: false,
+        }
+    }
+}
+
+/// A setting that makes no sense.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum OptionError {
+    /// There is no such key.
+    #[error("unknown setting `{}`; the settings are {}", printable(.key), KEYS.map(|(key, ..)| key).join(", "))]
+    UnknownKey {
+        /// The key as given.
+        key: String,
+    },
+    /// The key does not take this value.
+    #[error("bad value `{}` for `{key}`; expected {expected}", printable(.value))]
+    BadValue {
+        /// The key.
+        key: &'static str,
+        /// The value as given.
+        value: String,
+        /// What the key takes.
+        expected: &'static str,
+    },
+}
+
+type Setter = fn(&mut Options, &str) -> Option<()>;
+
+const SWITCH: &str = "no value, true or false";
+const XYZ: &str = "X[,Y[,Z]], each a number or a range A..B";
+const ONE: &str = "a number or a range A..B";
+const REPORTS: [&str; 9] = ["txt", "log", "md", "json", "jsonl", "trace", "html", "info", "lcov"];
+
+/// Each key, what it takes, and how it is set.
+const KEYS: [(&str, &str, Setter); 17] = [
+    ("off", SWITCH, |o, v| put(&mut o.off, switch(v))),
+    ("level", "debug, info, warn or error", |o, v| {
+        put(&mut o.level, Level::ALL.iter().copied().find(|level| level.name() == v))
+    }),
+    ("shader", "a regular expression", |o, v| put(&mut o.shader, Regex::new(v).ok().map(Some))),
+    ("invocation", XYZ, |o, v| put(&mut o.filter.invocation, region(v, 1..4).map(Some))),
+    ("workgroup", XYZ, |o, v| put(&mut o.filter.workgroup, region(v, 1..4).map(Some))),
+    ("pixel", "X,Y, each a number or a range A..B", |o, v| put(&mut o.filter.pixel, region(v, 2..3).map(Some))),
+    ("vertex", ONE, |o, v| put(&mut o.filter.vertex, range(v).map(Some))),
+    ("instance", ONE, |o, v| put(&mut o.filter.instance, range(v).map(Some))),
+    ("log_size", "a size from 1KiB to 1GiB, such as 64MiB", |o, v| put(&mut o.log_size, size(v))),
+    ("loop_budget", "a number of trips from 1 to 4294967294, or off", |o, v| put(&mut o.loop_budget, budget(v))),
+    ("deadline", "a time of up to a year, such as 500ms, 5s or 2m", |o, v| put(&mut o.deadline, duration(v))),
+    ("check", "all, off, or any of bounds, nan and division, with commas", |o, v| put(&mut o.check, checks(v))),
+    ("watch", "FUNCTION.NAME, or several with commas", |o, v| watched(v).map(|names| o.watch.extend(names))),
+    ("counts", SWITCH, |o, v| put(&mut o.counts, switch(v))),
+    ("report", "a file ending in .txt, .md, .json, .jsonl, .trace.json, .html, .info or .lcov", |o, v| {
+        put(&mut o.report, report(v).map(Some))
+    }),
+    ("binding", "GROUP,BINDING", |o, v| put(&mut o.binding, binding(v).map(Some))),
+    ("vertex_writes", SWITCH, |o, v| put(&mut o.vertex_writes, switch(v))),
+];
+
+impl Options {
+    /// Sets one key. A switch such as `counts` takes an empty value.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<(), OptionError> {
+        let (key, expected, set) =
+            KEYS.into_iter().find(|entry| entry.0 == key).ok_or_else(|| OptionError::UnknownKey { key: key.into() })?;
+        set(self, value).ok_or_else(|| OptionError::BadValue { key, value: value.into(), expected })
+    }
+
+    /// Applies one `KEY=VALUE`, or a `KEY` alone.
+    pub fn apply(&mut self, setting: &str) -> Result<(), OptionError> {
+        let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
+        self.set(key, value)
+    }
+
+    /// These options, with the settings in the variable `WGSL_DBG` on top. The web has no variables.
+    pub fn with_env(self) -> Result<Self, OptionError> {
+        #[cfg(not(target_family = "wasm"))]
+        if let Some(settings) = std::env::var_os("WGSL_DBG") {
+            return self.with(&settings.to_string_lossy());
+        }
+        Ok(self)
+    }
+
+    fn with(mut self, settings: &str) -> Result<Self, OptionError> {
+        settings.split_whitespace().try_for_each(|setting| self.apply(setting))?;
+        Ok(self)
+    }
+
+    /// The lowest level at which the shader of this name prints, if it prints at all.
+    pub(crate) fn lowest_level(&self, shader: &str) -> Option<Level> {
+        (!self.off && self.shader.as_ref().is_none_or(|names| names.is_match(shader))).then_some(self.level)
+    }
+
+    /// `log_size` in words, held to its limits.
+    pub(crate) fn log_words(&self) -> u32 {
+        (self.log_size.clamp(1 << 10, wire::MAX_LOG_BYTES) / 4) as u32
+    }
+}
+
+/// Parses `KEY=VALUE KEY=VALUE`.
+impl FromStr for Options {
+    type Err = OptionError;
+
+    fn from_str(settings: &str) -> Result<Self, OptionError> {
+        Self::default().with(settings)
+    }
+}
+
+fn put<T>(field: &mut T, value: Option<T>) -> Option<()> {
+    value.map(|value| *field = value)
+}
+
+fn switch(value: &str) -> Option<bool> {
+    if value.is_empty() { Some(true) } else { value.parse().ok() }
+}
+
+fn range(value: &str) -> Option<Range<u32>> {
+    let number = |text: &str| text.trim().parse::<u32>().ok();
+    let range = match value.split_once("..") {
+        Some((start, end)) => number(start)?..number(end)?,
+        None => number(value)?..number(value)?.checked_add(1)?,
+    };
+    (!range.is_empty()).then_some(range)
+}
+
+fn region(value: &str, axes: Range<usize>) -> Option<Region> {
+    let ranges: Vec<_> = value.split(',').map(range).collect::<Option<_>>()?;
+    axes.contains(&ranges.len()).then(|| Region::spanning(ranges))
+}
+
+/// A number times one of the `units`.
+fn quantity(value: &str, units: &[(&str, f64)]) -> Option<f64> {
+    let (number, unit) = value.split_at(value.find(char::is_alphabetic).unwrap_or(value.len()));
+    let (_, scale) = units.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit))?;
+    Some(number.trim().parse::<f64>().ok()? * scale)
+}
+
+fn size(value: &str) -> Option<u64> {
+    const K: f64 = 1024.0;
+    let units =
+        [("", 1.0), ("B", 1.0), ("KiB", K), ("MiB", K * K), ("GiB", K * K * K), ("KB", 1e3), ("MB", 1e6), ("GB", 1e9)];
+    Some(quantity(value, &units)? as u64).filter(|bytes| (1 << 10..=wire::MAX_LOG_BYTES).contains(bytes))
+}
+
+fn duration(value: &str) -> Option<Duration> {
+    let seconds = quantity(value, &[("ms", 1e-3), ("s", 1.0), ("m", 60.0), ("h", 3600.0)])?;
+    (seconds > 0.0 && seconds <= 366.0 * 86400.0).then(|| Duration::from_secs_f64(seconds))
+}
+
+fn budget(value: &str) -> Option<LoopBudget> {
+    match value {
+        "off" => Some(LoopBudget::Off),
+        _ => value.parse().ok().filter(|trips| (1..u32::MAX).contains(trips)).map(LoopBudget::Trips),
+    }
+}
+
+fn checks(value: &str) -> Option<Checks> {
+    value.split(',').try_fold(Checks::default(), |checks, name| {
+        Some(match name.trim() {
+            "bounds" => Checks { bounds: true, ..checks },
+            "nan" => Checks { nan: true, ..checks },
+            "division" => Checks { division: true, ..checks },
+            "all" => Checks { bounds: true, nan: true, division: true },
+            "off" => Checks::default(),
+            _ => return None,
+        })
+    })
+}
+
+fn watched(value: &str) -> Option<Vec<String>> {
+    let qualified = |name: &str| {
+        let (function, variable) = name.trim().split_once('.')?;
+        (!function.is_empty() && !variable.is_empty()).then(|| name.trim().to_owned())
+    };
+    value.split(',').map(qualified).collect()
+}
+
+fn report(value: &str) -> Option<PathBuf> {
+    let path = PathBuf::from(value);
+    REPORTS.contains(&path.extension()?.to_str()?.to_ascii_lowercase().as_str()).then_some(path)
+}
+
+fn binding(value: &str) -> Option<Binding> {
+    let (group, binding) = value.split_once(',')?;
+    Some(Binding { group: group.trim().parse().ok()?, binding: binding.trim().parse().ok()? })
+}

@@ -1,0 +1,74 @@
+//! Formats the records of a log in batches, on every core where there are several, and writes them in order.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use super::{Command, Log, Pass, Record};
+
+/// Enough to repay a hand-over between threads, while the text still fits in a core's cache.
+const BATCH_RECORDS: usize = 4096;
+
+/// Neighbouring records of one dispatch or draw.
+pub(super) struct Stretch<'a> {
+    pub pass: &'a Pass,
+    pub command: &'a Command,
+    pub range: Range<usize>,
+}
+
+impl<'a> Stretch<'a> {
+    pub fn records(&self) -> impl Iterator<Item = Record<'a>> + use<'a> {
+        self.command.records(self.pass, self.range.clone())
+    }
+}
+
+/// Writes what `format` makes of each stretch. A command with no records has one empty stretch.
+pub(super) fn write(log: &Log, out: &mut dyn Write, format: impl Fn(&Stretch, &mut String) + Sync) -> io::Result<()> {
+    let batches = batches(log);
+    let fill = |(text, batch): (&mut String, &Vec<Stretch>)| {
+        text.clear();
+        batch.iter().for_each(|stretch| format(stretch, text));
+    };
+
+    #[cfg(all(feature = "host", not(target_family = "wasm")))]
+    if batches.len() > 2 {
+        use rayon::prelude::*;
+        // One round is written while the next is formatted.
+        let round = 2 * rayon::current_num_threads();
+        let (mut ready, mut next) = (Vec::<String>::new(), Vec::<String>::new());
+        for batches in batches.chunks(round).chain([&[][..]]) {
+            next.resize_with(batches.len(), String::new);
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| next.par_iter_mut().zip(batches).for_each(fill));
+                ready.iter().try_for_each(|text| out.write_all(text.as_bytes()))
+            })?;
+            std::mem::swap(&mut ready, &mut next);
+        }
+        return Ok(());
+    }
+
+    let mut text = String::new();
+    batches.iter().try_for_each(|batch| {
+        fill((&mut text, batch));
+        out.write_all(text.as_bytes())
+    })
+}
+
+fn batches(log: &Log) -> Vec<Vec<Stretch<'_>>> {
+    let (mut batches, mut batch, mut records) = (Vec::new(), Vec::new(), 0);
+    for pass in log.passes() {
+        for command in &pass.commands {
+            let count = command.record_count();
+            for start in (0..count.max(1)).step_by(BATCH_RECORDS) {
+                let range = start..count.min(start + BATCH_RECORDS);
+                records += range.len();
+                batch.push(Stretch { pass, command, range });
+                if records >= BATCH_RECORDS {
+                    batches.push(std::mem::take(&mut batch));
+                    records = 0;
+                }
+            }
+        }
+    }
+    batches.push(batch);
+    batches
+}

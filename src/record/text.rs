@@ -1,0 +1,200 @@
+//! A log as lines of text.
+
+use std::borrow::Cow;
+use std::fmt::{self, Write as _};
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use super::lines::{self, Stretch};
+use super::{Command, Dropped, Level, Log, Pass, Record, Shader, Site};
+
+const FAINT: Style = Style::new().dimmed();
+const HEADING: Style = Style::new().bold();
+const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+const ERROR: Style = AnsiColor::Red.on_default().bold();
+
+/// How [`Log::write_text`] writes. The default is plain and complete.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TextStyle {
+    /// Whether to use ANSI colours.
+    pub color: bool,
+    /// The most prints to show. The rest are counted; failures are always shown.
+    pub max_prints: Option<usize>,
+}
+
+impl TextStyle {
+    fn paint(self, style: Style, text: impl fmt::Display, out: &mut String) {
+        let style = if self.color { style } else { Style::new() };
+        _ = write!(out, "{style}{text}{style:#}");
+    }
+}
+
+/// Whether a character could steer a terminal, or reorder the text around it.
+pub(super) fn steers(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` with its control characters escaped, so that it stays on its line and cannot steer a terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    escape(text, steers)
+}
+
+fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&needs_escape) {
+        return text.into();
+    }
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if needs_escape(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+    }
+    escaped.into()
+}
+
+/// The text on either side of the invocation, which is the same for all records of a site.
+struct Frame<'a> {
+    site: &'a Site,
+    before: String,
+    after: String,
+}
+
+impl<'a> Frame<'a> {
+    fn new(shader: &Shader, site: &'a Site, style: TextStyle) -> Self {
+        let (mut before, mut after) = (String::new(), String::from(" "));
+        style.paint(FAINT, format_args!("{}:{} ", printable(shader.name()), site.line), &mut before);
+        match site.level {
+            _ if site.kind.is_failure() => style.paint(ERROR, format_args!("error ({}): ", site.kind), &mut after),
+            Level::Debug => style.paint(FAINT, "debug: ", &mut after),
+            Level::Info => {}
+            Level::Warn => style.paint(WARNING, "warn: ", &mut after),
+            Level::Error => style.paint(ERROR, "error: ", &mut after),
+        }
+        Self { site, before, after }
+    }
+
+    #[inline]
+    fn write(&self, record: Record, out: &mut String) {
+        out.push_str(&self.before);
+        record.invocation().write(out);
+        out.push_str(&self.after);
+        if let Some(unit) = record.unit() {
+            _ = write!(out, "unit {unit}: ");
+        }
+        if record.shader().has_controls() {
+            // A string's own `\n` and `\t` are meant.
+            out.push_str(&escape(&record.message(), |c| steers(c) && !matches!(c, '\n' | '\t')));
+        } else {
+            record.write_message(out);
+        }
+    }
+}
+
+fn write_records<'a>(records: impl Iterator<Item = Record<'a>>, style: TextStyle, out: &mut String) {
+    let mut frames: [Option<Frame>; 32] = Default::default();
+    for record in records {
+        let cached = &mut frames[record.site_index() % 32];
+        let frame = match cached {
+            Some(frame) if std::ptr::eq(frame.site, record.site()) => frame,
+            _ => cached.insert(Frame::new(record.shader(), record.site(), style)),
+        };
+        frame.write(record, out);
+        out.push('\n');
+    }
+}
+
+fn write_heading(pass: &Pass, command: &Command, style: TextStyle, out: &mut String) {
+    let label = |label: &Option<std::sync::Arc<str>>| {
+        label.as_deref().map_or(String::new(), |label| format!(" \"{}\"", printable(label)))
+    };
+    let (number, unit, index) = (pass.number, pass.kind.command_name(), command.index);
+    let heading =
+        format_args!("-- pass {number}{}, {unit} {index}{}", label(&pass.label), label(&command.pipeline.label));
+    style.paint(HEADING, heading, out);
+    if command.hung {
+        style.paint(ERROR, format_args!(": a loop ran away, so this {unit}'s results are not to be trusted"), out);
+    }
+    out.push('\n');
+}
+
+impl Log {
+    /// Writes the log as text: `scan.wgsl:12 [3,0,0] message`, under a heading for each dispatch or draw.
+    pub fn write_text(&self, mut out: impl Write, style: TextStyle) -> io::Result<()> {
+        let mut rest = String::new();
+        match style.max_prints.filter(|&most| most < self.record_count()) {
+            Some(most) => self.abridge(most, style, &mut rest),
+            None => lines::write(self, &mut out, |stretch: &Stretch, text| {
+                if stretch.range.start == 0 {
+                    write_heading(stretch.pass, stretch.command, style, text);
+                }
+                write_records(stretch.records(), style, text);
+            })?,
+        }
+        for dropped in &self.dropped {
+            style.paint(if dropped.site().kind.is_failure() { ERROR } else { WARNING }, dropped, &mut rest);
+            rest.push('\n');
+        }
+        for buffer in &self.buffers {
+            _ = writeln!(rest, "{}", printable(&buffer.message()));
+        }
+        for note in &self.notes {
+            style.paint(WARNING, "note: ", &mut rest);
+            _ = writeln!(rest, "{}", escape(note, |c| steers(c) && c != '\n'));
+        }
+        out.write_all(rest.as_bytes())
+    }
+
+    fn abridge(&self, most: usize, style: TextStyle, out: &mut String) {
+        let mut prints = 0;
+        for pass in &self.passes {
+            for command in &pass.commands {
+                let mut shown = (command.records(pass, 0..command.record_count()))
+                    .filter(|record| {
+                        prints += usize::from(!record.kind().is_failure());
+                        record.kind().is_failure() || prints <= most
+                    })
+                    .peekable();
+                if shown.peek().is_some() || command.hung {
+                    write_heading(pass, command, style, out);
+                    write_records(shown, style, out);
+                }
+            }
+        }
+        if prints > most {
+            let rest =
+                format_args!("... and {} more records; filter them, or send the output to a file\n", prints - most);
+            style.paint(WARNING, rest, out);
+        }
+    }
+}
+
+impl fmt::Display for Log {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        /// Takes whole strings only, which is what `write_text` gives.
+        struct Text<'a, 'b>(&'a mut fmt::Formatter<'b>);
+        impl Write for Text<'_, '_> {
+            fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+                let text = str::from_utf8(bytes).map_err(io::Error::other)?;
+                self.0.write_str(text).map(|()| bytes.len()).map_err(io::Error::other)
+            }
+            fn flush(&mut self) -> io::Result<()> {
+                Ok(())
+            }
+        }
+        self.write_text(Text(f), TextStyle::default()).map_err(|_| fmt::Error)
+    }
+}
+
+/// The record's line of text.
+impl fmt::Display for Record<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut line = String::new();
+        Frame::new(self.shader(), self.site(), TextStyle::default()).write(*self, &mut line);
+        f.write_str(&line)
+    }
+}
+
+impl fmt::Display for Dropped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{} dropped: {}", printable(self.shader.name()), self.site().line, self.message())
+    }
+}

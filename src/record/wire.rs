@@ -1,0 +1,184 @@
+//! The layout of the log buffer. `instrument/support.wgsl` is its other half.
+//!
+//! ```text
+//! | slots | header | site counters | records | slack | spare records | slack | padding |
+//! ```
+//!
+//! A dispatch or draw binds a window that starts at its own *slot*, which says who it is, who prints,
+//! and how far away the shared areas are. A buffer is ready for use when its slots are written and
+//! its header and site counters are zero.
+//!
+//! A record is `[site, stage and flags] [slot] [x] [y] [z] [unit]? [mark]? [values…]`, reserved by one
+//! `atomicAdd`. It is kept if it *starts* inside its area, which is what the slack is for. A site
+//! that finds the records full counts the call, and puts its first few in the spare area.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Filter, Kind, Level, Region, Shader, Stage};
+
+pub const SLOT_WORDS: usize = 32;
+pub const SLOT_BYTES: u64 = SLOT_WORDS as u64 * 4;
+/// The word of a slot that a shader sets when a loop runs away. The host clears it before reuse.
+pub const SLOT_HUNG_WORD: usize = 31;
+/// A site's counter is 64 bits, low word first.
+pub const WORDS_PER_SITE: usize = 2;
+
+pub const RECORD_HEAD_WORDS: usize = 5;
+pub const STAGE_SHIFT: u32 = 24;
+pub const HAS_UNIT: u32 = 1 << 26;
+pub const SIGNED_UNIT: u32 = 1 << 27;
+
+/// The longest record that fits in the slack, and that the spare area takes.
+pub const SMALL_RECORD_WORDS: usize = 2048;
+pub const MAX_RECORD_WORDS: usize = 1 << 24;
+/// With these limits a cursor cannot wrap, even with a million invocations adding to it at once.
+pub const MAX_LOG_BYTES: u64 = 1 << 30;
+
+/// The records that a failing site keeps in a read.
+pub const FAILURE_EXAMPLES: usize = 16;
+/// The records that a print keeps after the log has filled.
+pub const SPARE_EXAMPLES: usize = 4;
+/// The level of a stage that prints nothing.
+pub const SILENT: u32 = Level::ALL.len() as u32;
+
+/// The site and the stage in a record's first word.
+#[inline]
+pub fn split_head(head: u32) -> Option<(usize, Stage)> {
+    let stage = Stage::ALL.get((head >> STAGE_SHIFT & 3) as usize)?;
+    Some(((head & ((1 << STAGE_SHIFT) - 1)) as usize, *stage))
+}
+
+/// The spare words with which every site of `shader` keeps its examples for one read.
+pub fn spare_words(shader: &Shader) -> u64 {
+    let words = |(index, site): (usize, &super::Site)| {
+        let examples = match site.kind {
+            Kind::Count => 0,
+            Kind::Log => SPARE_EXAMPLES,
+            _ => FAILURE_EXAMPLES,
+        };
+        (examples * shader.fixed_words(index).unwrap_or(usize::MAX).min(SMALL_RECORD_WORDS)) as u64
+    };
+    shader.sites().iter().enumerate().map(words).sum()
+}
+
+/// The counters that all sites share. They only grow until the buffer is reset.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Header {
+    /// The words reserved among the records, and among the spare records.
+    pub cursors: [u32; 2],
+    /// The size of the large records that were let in, in units of a small one.
+    pub bulk: u32,
+    /// The words at the end of the records that a large record reserved but could not use.
+    pub cut: u32,
+    /// The words of the records of no fixed length that found the log full, low word first.
+    pub lost: [u32; 2],
+    /// The same, for the records that no log could hold: not zero if there was one.
+    pub oversized: u32,
+    pub unused: u32,
+}
+
+pub const HEADER_WORDS: usize = size_of::<Header>() / 4;
+
+/// The sizes of one log buffer's areas.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Layout {
+    pub slots: u32,
+    /// Bytes: at least [`SLOT_BYTES`], and a multiple of the device's storage offset alignment.
+    pub slot_stride: u32,
+    /// The site counters, over all shaders that use the buffer.
+    pub sites: u32,
+    /// `log_size`, in words.
+    pub record_words: u32,
+    /// At least the sum of [`spare_words`] over those shaders.
+    pub spare_words: u32,
+}
+
+/// What a slot says about one stage of its pipeline.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Seat {
+    pub stage: Stage,
+    /// The counter of the shader's site 0.
+    pub first_site: u32,
+    /// The lowest level that prints, if any does.
+    pub level: Option<Level>,
+}
+
+/// The part of an area that was written between two headers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unread {
+    /// Where it is in the buffer.
+    pub bytes: Range<u64>,
+    /// Its records start before this word of it.
+    pub starts: usize,
+}
+
+impl Layout {
+    /// Where the header is. The site counters follow it.
+    pub fn header_offset(&self) -> u64 {
+        u64::from(self.slots) * u64::from(self.slot_stride)
+    }
+
+    /// Where a site's counter is.
+    pub fn counter_offset(&self, site: u32) -> u64 {
+        self.header_offset() + 4 * (HEADER_WORDS as u64 + WORDS_PER_SITE as u64 * u64::from(site))
+    }
+
+    /// The records and the spare records, each with its slack.
+    pub fn areas(&self) -> [Range<u64>; 2] {
+        let mut at = self.counter_offset(self.sites);
+        [self.record_words, self.spare_words].map(|words| {
+            let start = at;
+            at += 4 * (u64::from(words) + SMALL_RECORD_WORDS as u64);
+            start..at
+        })
+    }
+
+    /// The size of the window that is bound at a slot.
+    pub fn binding_size(&self) -> u64 {
+        self.areas()[1].end.next_multiple_of(16)
+    }
+
+    /// The size of the buffer, with room for the window of the last slot.
+    pub fn buffer_size(&self) -> u64 {
+        self.binding_size() + self.slot_offset(self.slots.saturating_sub(1))
+    }
+
+    pub fn slot_offset(&self, slot: u32) -> u64 {
+        u64::from(slot) * u64::from(self.slot_stride)
+    }
+
+    /// The contents of a slot.
+    pub fn slot_words(&self, slot: u32, seats: &[Seat], filter: &Filter) -> [u32; SLOT_WORDS] {
+        let mut words = [0; SLOT_WORDS];
+        let mut put = |index: usize, Region([x, y, z]): Region, level: u32, first_site: u32| {
+            let who = [x.start, y.start, z.start, level, x.end, y.end, z.end, first_site];
+            words[index * 8..][..8].copy_from_slice(&who);
+        };
+        let from_slot = |offset: u64| ((offset - self.slot_offset(slot) - SLOT_BYTES) / 4) as u32;
+        for seat in seats {
+            let level = seat.level.map_or(SILENT, |level| level as u32);
+            let counters = from_slot(self.counter_offset(seat.first_site));
+            put(seat.stage.seat(), filter.region(seat.stage), level, counters);
+        }
+        put(2, filter.workgroup.clone().unwrap_or(Region::ALL), 0, 0);
+        let [records, spare] = self.areas().map(|area| from_slot(area.start));
+        let header = from_slot(self.header_offset());
+        words[24..30].copy_from_slice(&[records, spare, self.record_words, self.spare_words, slot, header]);
+        words
+    }
+
+    /// The records, and the spare records, written after `before` and up to `now`.
+    pub fn unread(&self, before: &Header, now: &Header) -> [Unread; 2] {
+        let ends = [self.record_words.saturating_sub(now.cut), self.spare_words];
+        let areas = self.areas();
+        [0, 1].map(|index| {
+            let (from, to, area) = (before.cursors[index], now.cursors[index], &areas[index]);
+            let starts = to.min(ends[index]).saturating_sub(from) as usize;
+            let offset = |words: u32| (area.start + 4 * u64::from(words)).min(area.end);
+            Unread { bytes: offset(from)..offset(if starts == 0 { from } else { to }), starts }
+        })
+    }
+}
