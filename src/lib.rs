@@ -10,6 +10,7 @@ pub use compat::wgpu;
 mod options;
 pub mod profile;
 pub mod record;
+pub mod report;
 
 pub use options::{Binding, Checks, LoopBudget, OptionError, Options};
 pub use record::{Filter, Kind, Level, Log, Record, Stage, Value};

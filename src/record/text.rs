@@ -40,6 +40,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     escape(text, steers)
 }
 
+/// [`printable`] for a message, whose own `\n` and `\t` are meant.
+pub(crate) fn printable_message(text: &str) -> Cow<'_, str> {
+    escape(text, |c| steers(c) && !matches!(c, '\n' | '\t'))
+}
+
 fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
     if !text.contains(&needs_escape) {
         return text.into();
@@ -81,8 +86,7 @@ impl<'a> Frame<'a> {
             _ = write!(out, "unit {unit}: ");
         }
         if record.shader().has_controls() {
-            // A string's own `\n` and `\t` are meant.
-            out.push_str(&escape(&record.message(), |c| steers(c) && !matches!(c, '\n' | '\t')));
+            out.push_str(&printable_message(&record.message()));
         } else {
             record.write_message(out);
         }

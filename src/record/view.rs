@@ -155,8 +155,14 @@ impl<'a> Record<'a> {
     /// Appends its text, for callers that reuse one buffer.
     #[inline]
     pub fn write_message(self, out: &mut String) {
+        self.write_pieces(&self.site.pieces, out);
+    }
+
+    /// Appends the text of the first pieces of its site.
+    #[inline]
+    pub(crate) fn write_pieces(self, pieces: &[Piece], out: &mut String) {
         let mut values = self.values();
-        for piece in &self.site.pieces {
+        for piece in pieces {
             match piece {
                 Piece::Text(text) if text == " " => out.push(' '),
                 Piece::Text(text) => out.push_str(text),

@@ -1,0 +1,58 @@
+//! Rebuilds a dispatch or draw from the parts of its records, as a saved log has them.
+
+use std::sync::Arc;
+
+use super::{Command, Invocation, Pass, Pipeline, Record, wire};
+
+impl<'a> Record<'a> {
+    /// The words of its values, without what says who logged them.
+    pub(crate) fn value_words(self) -> &'a [u32] {
+        &self.words()[self.shader().values_at(self.site())..]
+    }
+}
+
+impl Command {
+    pub(crate) fn empty(index: u32, pipeline: Arc<Pipeline>, hung: bool) -> Self {
+        Self { index, pipeline, hung, words: Arc::default(), offsets: Vec::new() }
+    }
+
+    /// Adds a record, if the decoder could have made it and put it here.
+    pub(crate) fn push(
+        &mut self,
+        site_index: usize,
+        invocation: Invocation,
+        unit: Option<i64>,
+        mark: Option<i64>,
+        values: &[u32],
+    ) -> Result<(), &'static str> {
+        let shader = self.pipeline.shader(invocation.stage).ok_or("the record's stage has no shader")?;
+        let site = shader.sites().get(site_index).filter(|_| site_index < 1 << wire::STAGE_SHIFT);
+        let site = site.ok_or("the record's shader has no such site")?;
+
+        let sign = |unit: i64| if unit < 0 { wire::SIGNED_UNIT } else { 0 };
+        let flags = unit.map_or(0, |unit| wire::HAS_UNIT | sign(unit));
+        let head = site_index as u32 | (invocation.stage as u32) << wire::STAGE_SHIFT | flags;
+        let [x, y, z] = invocation.id;
+        let mut words = vec![head, 0, x, y, z, unit.unwrap_or(0) as u32];
+        words.truncate(shader.values_at(site) - usize::from(site.mark.is_some()));
+        let holds_unit = words.len() > wire::RECORD_HEAD_WORDS;
+        words.extend(site.mark.map(|_| mark.unwrap_or(0) as u32));
+        words.extend(values);
+        if shader.measure(site_index, &words) != Some(words.len()) {
+            return Err("the record's words do not fit the types of its site");
+        }
+
+        let pass = Pass::default();
+        let read_back = Record::new(&pass, self, &words).map(|record| (record.unit(), record.mark()));
+        if read_back != Some((unit, mark)) || (unit.is_some() && !holds_unit) {
+            return Err("the record's unit or mark does not fit its site");
+        }
+        let count = self.record_count();
+        if self.records(&pass, count.saturating_sub(1)..count).any(|before| before.invocation() > invocation) {
+            return Err("its records are out of order");
+        }
+        self.offsets.push(self.words.len().try_into().map_err(|_| "a command has more records than a log holds")?);
+        Arc::make_mut(&mut self.words).extend(words);
+        Ok(())
+    }
+}

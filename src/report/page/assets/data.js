@@ -1,0 +1,87 @@
+// The log, as page/mod.rs packs it: a JSON outline, and deflated columns with one entry a record.
+
+let outline;
+const columns = {};
+const texts = [];
+
+async function inflate(script) {
+  const binary = atob(script.textContent);
+  script.remove();
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate-raw"));
+  return new Response(stream).arrayBuffer();
+}
+
+async function loadColumn(script) {
+  const words = new Uint32Array(await inflate(script));
+  for (let i = 1; i < words.length; i++) words[i] += words[i - 1];
+  columns[script.dataset.column] = words;
+}
+
+async function loadText(script, index) {
+  texts[index] = { bytes: await inflate(script) };
+}
+
+async function loadOutline() {
+  outline = JSON.parse(new TextDecoder().decode(await inflate($("outline"))));
+}
+
+const loadData = () => Promise.all([
+  loadOutline(),
+  ...Array.from(document.querySelectorAll("[data-column]"), loadColumn),
+  ...Array.from(document.querySelectorAll("[data-text]"), loadText),
+]);
+
+// A message is stored with its numbers marked, so that they need not be stored twice.
+const NEXT_VALUE = 1, NUMBER = 2, HIDDEN_NUMBER = 3, NUMBER_END = "\x04";
+const MARKS = /\x03[^\x04]*\x04|[\x01\x02\x04]/g;
+
+function markedText(record) {
+  const chunk = texts[Math.floor(record / outline.chunk)];
+  chunk.lines ??= new TextDecoder("utf-8", { ignoreBOM: true }).decode(chunk.bytes).split("\0");
+  chunk.bytes = null;
+  return chunk.lines[record % outline.chunk];
+}
+
+const messageOf = (record) => markedText(record).replace(MARKS, "");
+
+/** A record's message in lower case. Whole chunks are converted at once, which is several times faster. */
+function searchableText(record) {
+  const chunk = texts[Math.floor(record / outline.chunk)];
+  markedText(record);
+  chunk.searchable ??= chunk.lines.join("\0").replace(MARKS, "").toLowerCase().split("\0");
+  return chunk.searchable[record % outline.chunk];
+}
+
+/** The text of one number in one of a record's values; undefined past the end of a slice. */
+function numberText(record, { value, index }) {
+  const text = markedText(record);
+  for (let at = 0; at < text.length && value >= 0; at++) {
+    const code = text.charCodeAt(at);
+    if (code === NEXT_VALUE) value--;
+    else if (value === 0 && (code === NUMBER || code === HIDDEN_NUMBER) && index-- === 0) {
+      return text.slice(at + 1, text.indexOf(NUMBER_END, at));
+    }
+  }
+}
+
+const NAMED_NUMBERS = new Map([["inf", Infinity], ["-inf", -Infinity], ["true", 1], ["false", 0]]);
+function toNumber(text) {
+  const number = Number(text);
+  return Number.isNaN(number) ? NAMED_NUMBERS.get(text) ?? NaN : number;
+}
+
+const seriesOf = (record) => outline.series[columns.series[record]];
+const siteOf = (record) => outline.sites[seriesOf(record).site];
+const commandOf = (record) => outline.commands[columns.command[record]];
+
+function coordinatesOf(record) {
+  const all = [columns.x[record], columns.y[record], columns.z[record]];
+  return seriesOf(record).stage === "compute" ? all : all.slice(0, 2);
+}
+
+const invocationOf = (record) => `[${coordinatesOf(record)}]`;
+
+/** The number given to `dbg_init`, if any. */
+const unitOf = (record) => columns.unit && [undefined, columns.unit[record], columns.unit[record] | 0][columns.unitForm[record]];

@@ -1,0 +1,98 @@
+// Ties the panels together: the sliders, the failures, the theme.
+
+class App {
+  /** Runs of passes that share a frame. */
+  frames = [];
+  frameOfPass = outline.passes.map(({ frame }, index) => {
+    if (this.frames.at(-1)?.number !== frame) this.frames.push({ number: frame, start: index });
+    this.frames.at(-1).end = index + 1;
+    return this.frames.length - 1;
+  });
+
+  messages = new Messages(this);
+  source = new Source(this);
+  table = new Table(this);
+  heat = new Heat(this);
+  timeline = new Timeline(this);
+
+  constructor() {
+    $("pass").max = outline.passes.length - 1;
+    $("pass").disabled = outline.passes.length < 2;
+    $("pass").addEventListener("input", () => this.setPass($("pass").valueAsNumber));
+    $("frame").max = this.frames.length - 1;
+    $("frame-control").hidden = this.frames.length < 2;
+    $("frame").addEventListener("input", () => this.setFrame(this.frames[$("frame").value]));
+    for (const id of ["scrubber", "heat", "table", "timeline"]) $(id).hidden = !outline.passes.length;
+
+    $("facts").textContent = outline.facts.join(" · ");
+    document.title = [...outline.shaders.slice(0, 1).map(({ name }) => name), "wgsl-dbg"].join(" · ");
+    $("buffers").hidden = !outline.buffers.length;
+    $("buffer-text").textContent = outline.buffers.join("\n");
+    $("notes").hidden = !outline.notes.length;
+    for (const note of outline.notes) $("notes").append(element("li", "", note));
+    this.listFailures();
+    showMemory(outline.memory);
+    this.messages.filter();
+    if (outline.passes.length) this.setPass(outline.records ? commandOf(outline.failures[0]?.example ?? 0).pass : 0);
+    if (outline.sites.length) this.source.show(outline.sites[outline.failures[0]?.site ?? 0]);
+  }
+
+  setPass(index) {
+    if (this.pass === outline.passes[index]) return;
+    this.pass = outline.passes[index];
+    $("pass").value = this.passIndex = index;
+    $("pass-name").value = $("pass").ariaValueText = `${index + 1} of ${outline.passes.length}: ${this.pass.title}`;
+    $("frame").value = this.frameOfPass[index];
+    $("frame-name").value = $("frame").ariaValueText = this.pass.frame;
+    for (const panel of [this.messages, this.table, this.heat]) panel.setPass(this.pass);
+    this.timeline.setPass(this.frames[this.frameOfPass[index]], index);
+  }
+
+  /** Moves to the pass that has the same place in another frame. */
+  setFrame({ start, end }) {
+    const place = this.passIndex - this.frames[this.frameOfPass[this.passIndex]].start;
+    this.setPass(Math.min(start + place, end - 1));
+  }
+
+  showInvocation(record) {
+    this.messages.show({ invocation: coordinatesOf(record).join(), stage: seriesOf(record).stage, thisPass: true });
+  }
+
+  listFailures() {
+    $("failures").hidden = !outline.failures.length;
+    for (const { site: index, example } of outline.failures) {
+      const site = outline.sites[index];
+      const text = example === null ? site.title : `${invocationOf(example)} ${messageOf(example)}`;
+      const button = element("button", "", cell(site.kind, "count error"), cell(`${site.calls}×`), cell(site.place, "dim"), cell(text));
+      button.addEventListener("click", () => {
+        if (example !== null) this.setPass(commandOf(example).pass);
+        this.messages.show({ site: index });
+        this.source.show(site);
+      });
+      $("failure-list").append(button);
+    }
+  }
+}
+
+function setDark(dark) {
+  document.documentElement.style.colorScheme = dark ? "dark" : "light";
+  $("theme").ariaPressed = dark;
+}
+
+setDark(matchMedia("(prefers-color-scheme: dark)").matches);
+$("theme").addEventListener("click", () => setDark($("theme").ariaPressed !== "true"));
+addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target.matches("input[type=search]")) return;
+  $("search").focus();
+  event.preventDefault();
+});
+
+try {
+  await loadData();
+  document.querySelector("main").hidden = false;
+  new App();
+  $("status").hidden = true;
+} catch (error) {
+  $("status").textContent = `This page could not be opened: ${error}`;
+  throw error;
+}

@@ -1,0 +1,35 @@
+// One pass's table. Rows were grouped and folded when the page was written.
+
+class Table {
+  constructor(app) {
+    this.list = new VirtualList($("table-list"), (i) => this.row(this.table.start + i), (i) => {
+      app.showInvocation(columns.cellRecord[columns.lineCells[this.table.start + i]]);
+    });
+  }
+
+  setPass({ table, title }) {
+    this.table = table;
+    $("table-count").value = table.end > table.start ? title : `${title} logged nothing`;
+    const head = (half, className) => this.cells(className, table.titles.map((title) => title[half]));
+    this.list.reset(table.end - table.start, head(0, "row head dim"), head(1, "row head"));
+  }
+
+  cells(className, texts) {
+    const { keys, widths } = this.table;
+    return element("div", className, ...texts.map((text, i) => cell(text, i < keys ? "dim" : "", widths[i])));
+  }
+
+  row(line) {
+    const { titles, keys, columnOf } = this.table;
+    // Each line's row headings follow the messages in the text chunks.
+    const headings = markedText(outline.records + line).split("\t");
+    const texts = titles.map((_, i) => (i < keys && headings[i]) || "");
+    for (let i = columns.lineCells[line]; i < columns.lineCells[line + 1]; i++) {
+      const record = columns.cellRecord[i];
+      const { column, prefix } = seriesOf(record);
+      const message = messageOf(record);
+      texts[keys + columnOf[column]] = message.startsWith(prefix) ? message.slice(prefix.length) : message;
+    }
+    return this.cells("row", texts);
+  }
+}

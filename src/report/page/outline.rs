@@ -1,0 +1,175 @@
+//! All that the page knows besides the records, as JSON with its figures already formatted.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde_json::{Value as Json, json};
+
+use super::text::{CHUNK_LINES, Longest, MAX_NUMBERS};
+use crate::profile::{Elapsed, Profile};
+use crate::record::{Log, Pass, Value, printable};
+use crate::report::counts;
+use crate::report::figures::{self, bytes, counted, duration};
+use crate::report::series::{Catalog, Series, item_name};
+use crate::report::table::Table;
+
+#[derive(Default)]
+pub struct Outline {
+    passes: Vec<Json>,
+    commands: Vec<Json>,
+    records: usize,
+    table_lines: usize,
+}
+
+impl Outline {
+    pub fn push_pass(&mut self, pass: &Pass, table: &Table, catalog: &Catalog) {
+        let (start, first_line) = (self.records, self.table_lines);
+        for command in &pass.commands {
+            let end = self.records + command.record_count();
+            let mut short = format!("pass {}", pass.number);
+            if pass.commands.len() > 1 {
+                short += &format!(" {} {}", pass.kind.command_name(), command.index);
+            }
+            let title = figures::command_title(pass, command);
+            let (pass, start) = (self.passes.len(), std::mem::replace(&mut self.records, end));
+            self.commands.push(json!({ "pass": pass, "title": title, "short": short, "start": start, "end": end }));
+        }
+        self.table_lines += table.lines.len();
+
+        let mut series = BTreeSet::<u32>::new();
+        series.extend(&catalog.of_record[start..self.records]);
+        let (span, basis) = figures::timing(pass);
+        let time = match (pass.timing.elapsed, span) {
+            (Elapsed::Gpu(_), Some(span)) => duration(span.duration_ns),
+            (_, Some(span)) => format!("{} for its submission", duration(span.duration_ns)),
+            (_, None) => basis.to_owned(),
+        };
+        self.passes.push(json!({
+            "title": figures::pass_title(pass),
+            "frame": pass.frame,
+            "start": start,
+            "end": self.records,
+            "series": series,
+            "span": span.map(|span| [span.start_ns, span.duration_ns]),
+            "time": time,
+            "instrumented": figures::instrumented(pass),
+            "table": {
+                "start": first_line,
+                "end": self.table_lines,
+                "keys": table.keys,
+                "titles": table.titles,
+                "widths": table.widths,
+                "columnOf": table.places.iter().collect::<BTreeMap<_, _>>(),
+            },
+        }));
+    }
+
+    pub fn finish(self, log: &Log, catalog: &Catalog, longest: &Longest) -> Json {
+        let shaders = log.shaders();
+        let numbers: FxHashMap<_, _> = shaders.iter().enumerate().map(|(i, shader)| (Arc::as_ptr(shader), i)).collect();
+        let mut runs = vec![BTreeMap::new(); shaders.len()];
+        for (shader, lines) in counts::by_line(log) {
+            // As text, since a JavaScript number cannot hold every count.
+            runs[numbers[&Arc::as_ptr(shader)]] = lines.iter().map(|(&line, runs)| (line, runs.to_string())).collect();
+        }
+        let shaders = shaders.iter().zip(runs).map(|(shader, runs)| {
+            let lines: Vec<_> = counts::source_lines(shader).collect();
+            json!({ "name": printable(shader.name()), "lines": lines, "runs": runs })
+        });
+        let sites = catalog.tallies.iter().map(|tally| {
+            json!({
+                "shader": numbers[&Arc::as_ptr(tally.shader)],
+                "line": tally.site.line,
+                "place": tally.place(),
+                "function": printable(&tally.site.function),
+                "title": printable(&tally.template()),
+                "kind": tally.site.kind,
+                "level": tally.site.level,
+                "failure": tally.site.kind.is_failure(),
+                "calls": tally.calls().to_string(),
+            })
+        });
+        let failures = (catalog.failures())
+            .map(|(site, tally)| json!({ "site": site, "example": tally.example.map(|(record, _)| record) }));
+        let mut facts = catalog.totals(log);
+        facts.extend(log.profile.adapter.as_deref().map(figures::adapter));
+        let dropped = log.dropped().iter().filter(|dropped| !dropped.site().kind.is_failure());
+        let notes: Vec<_> = figures::warnings(log).into_iter().chain(dropped.map(ToString::to_string)).collect();
+
+        let mut outline = json!({
+            "records": self.records,
+            "chunk": CHUNK_LINES,
+            "facts": facts,
+            "notes": notes,
+            "buffers": log.buffers().iter().map(|buffer| buffer.message()).collect::<Json>(),
+            "shaders": shaders.collect::<Json>(),
+            "sites": sites.collect::<Json>(),
+            "series": catalog.series.iter().zip(longest).map(|(it, values)| series(it, values)).collect::<Json>(),
+            "failures": failures.collect::<Json>(),
+            "frames": log.profile.frames.map(|frames| {
+                let [p50, p99] = [frames.time.p50_ns, frames.time.p99_ns].map(duration);
+                format!("{:.1} FPS, frame p50 {p50}, p99 {p99}", frames.fps)
+            }),
+            "memory": memory(&log.profile),
+        });
+        (outline["passes"], outline["commands"]) = (Json::Array(self.passes), Json::Array(self.commands));
+        outline
+    }
+}
+
+fn series(series: &Series, values: &[Option<(usize, Value)>]) -> Json {
+    fn name_numbers(value: Value, name: String, names: &mut Vec<String>) {
+        for (index, item) in value.items().enumerate() {
+            if names.len() < MAX_NUMBERS {
+                name_numbers(item, name.clone() + &item_name(value.shape(), index), names);
+            }
+        }
+        names.extend(value.number().map(|_| name));
+    }
+    let mut fields = Vec::new();
+    for (at, longest) in values.iter().enumerate() {
+        let mut names = Vec::new();
+        longest.inspect(|&(_, value)| name_numbers(value, printable(series.value_name(at)).into_owned(), &mut names));
+        fields
+            .extend(names.iter().enumerate().map(|(index, name)| json!({ "name": name, "value": at, "index": index })));
+    }
+    json!({
+        "site": series.tally,
+        "stage": series.stage,
+        "place": series.place,
+        "title": printable(&series.title),
+        "prefix": series.prefix,
+        "column": series.column,
+        "fields": fields,
+    })
+}
+
+fn memory(profile: &Profile) -> Json {
+    let (memory, timeline) = (&profile.memory, &profile.timeline);
+    let totals = memory.totals;
+    let [buffers, textures, peak, own] =
+        [totals.buffer_bytes, totals.texture_bytes, totals.peak_bytes, totals.debugger_bytes].map(bytes);
+    let note = match profile.adapter {
+        Some(_) => format!("buffers {buffers} · textures {textures} (estimated) · peak {peak} · debugger {own}"),
+        None => "unavailable".to_owned(),
+    };
+    let leaks: FxHashMap<_, _> = memory.leaks.iter().map(|leak| (&leak.label, leak)).collect();
+    let labels = memory.by_label().into_iter().map(|total| {
+        let leak = leaks.get(&total.label);
+        json!({
+            "label": figures::label(&total.label),
+            "bytes": total.bytes,
+            "size": bytes(total.bytes),
+            "count": total.count,
+            "leak": leak.map(|leak| format!("likely leak: {}", figures::leak(leak))),
+        })
+    });
+    let caption = timeline.first().zip(timeline.last()).map(|(first, last)| {
+        let most = timeline.iter().map(|it| it.buffer_bytes.saturating_add(it.texture_bytes)).fold(0, u64::max);
+        let frames = counted(last.frame.saturating_sub(first.frame).saturating_add(1), "frame");
+        format!("0 to {}, over {} and {frames}", bytes(most), duration(last.at_ns.saturating_sub(first.at_ns)))
+    });
+    let history = timeline.iter().map(|it| json!([it.at_ns, it.buffer_bytes, it.texture_bytes]));
+    json!({ "note": note, "labels": labels.collect::<Json>(), "history": history.collect::<Json>(), "caption": caption })
+}
