@@ -11,12 +11,34 @@ impl Log {
     /// Writes one object for each record, then for each site that dropped some, then for each buffer.
     ///
     /// [`Log::notes`] are not records, and are left to the caller.
-    pub fn write_jsonl(&self, mut out: impl Write) -> io::Result<()> {
+    pub fn write_jsonl(&self, out: impl Write) -> io::Result<()> {
+        let mut out = PrintableJson(out);
         lines::write(self, &mut out, |stretch: &Stretch, text| push_lines(stretch.records(), text))?;
         let mut rest = String::new();
         push_lines(&self.dropped, &mut rest);
         push_lines(&self.buffers, &mut rest);
         out.write_all(rest.as_bytes())
+    }
+}
+
+/// Escapes the characters that JSON allows but that could steer a terminal. Takes whole strings only.
+pub(crate) struct PrintableJson<W>(pub W);
+
+impl<W: Write> Write for PrintableJson<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut done = 0;
+        if bytes.iter().fold(0, |most, &byte| byte.max(most)) > b'~' {
+            let text = str::from_utf8(bytes).map_err(io::Error::other)?;
+            for (at, c) in text.char_indices().filter(|&(_, c)| c > '~' && super::text::steers(c)) {
+                write!(self.0, "{}\\u{:04x}", &text[done..at], u32::from(c))?;
+                done = at + c.len_utf8();
+            }
+        }
+        self.0.write_all(&bytes[done..]).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 

@@ -21,6 +21,7 @@ pub(crate) mod wire;
 
 pub(crate) use decode::{Origin, Sheet};
 pub use filter::{Filter, Region};
+pub(crate) use jsonl::PrintableJson;
 pub use log::{Buffer, Dropped, Failures, LineCount, Log};
 pub use number::Number;
 pub use pass::{Command, Pass, PassKind, Pipeline};

@@ -34,7 +34,7 @@ pub use capture::{LoadError, load};
 pub use file::{save, save_as};
 pub use format::{Format, UnknownFormat};
 
-use crate::record::{Log, TextStyle};
+use crate::record::{Log, PrintableJson, TextStyle};
 use document::{Document, Markup};
 
 /// Writes one view of a log. The writer need not be buffered.
@@ -52,10 +52,10 @@ fn write_buffered(log: &Log, format: Format, out: &mut dyn Write) -> io::Result<
         Format::Counts => counts::write_listing(log, out),
         Format::Report => overview::write(log, &mut Document::new(out, Markup::Plain)),
         Format::Markdown => overview::write(log, &mut Document::new(out, Markup::Markdown)),
-        Format::Json => json::write(log, out),
-        Format::Trace => trace::write(log, out),
+        Format::Json => json::write(log, &mut PrintableJson(&mut *out)),
+        Format::Trace => trace::write(log, &mut PrintableJson(&mut *out)),
         Format::Html => page::write(log, out),
-        Format::Capture => capture::write(log, out),
+        Format::Capture => capture::write(log, &mut PrintableJson(&mut *out)),
         Format::Lcov => counts::write_lcov(log, out),
     }?;
     out.flush()
