@@ -7,10 +7,16 @@ mod compat;
 #[cfg(feature = "host")]
 pub use compat::wgpu;
 
+mod instrument;
 mod options;
 pub mod profile;
 pub mod record;
 pub mod report;
 
+pub use instrument::{
+    EntryPoint, Instrumented, RawLog, ShaderError, ShaderErrorKind, instrument_wgsl, instrument_wgsl_with,
+};
+/// The version of naga that the rewriter uses, whichever wgpu is chosen.
+pub use naga;
 pub use options::{Binding, Checks, LoopBudget, OptionError, Options};
 pub use record::{Filter, Kind, Level, Log, Record, Stage, Value};

@@ -1,4 +1,4 @@
-//! The layout of the log buffer. `instrument/support.wgsl` is its other half.
+//! The layout of the log buffer. `instrument/lower/support.wgsl` is its other half.
 //!
 //! ```text
 //! | slots | header | site counters | records | slack | spare records | slack | padding |
@@ -153,8 +153,14 @@ impl Layout {
     /// The contents of a slot.
     pub fn slot_words(&self, slot: u32, seats: &[Seat], filter: &Filter) -> [u32; SLOT_WORDS] {
         let mut words = [0; SLOT_WORDS];
-        let mut put = |index: usize, Region([x, y, z]): Region, level: u32, first_site: u32| {
-            let who = [x.start, y.start, z.start, level, x.end, y.end, z.end, first_site];
+        let mut put = |index: usize, region: Region, level: u32, counters: u32| {
+            // The GPU gets the last coordinate, so that a range to the very end leaves nobody out.
+            let [x, y, z] = region.0.map(|range| match range.end {
+                0 => (1, 0),
+                u32::MAX => (range.start, u32::MAX),
+                end => (range.start, end - 1),
+            });
+            let who = [x.0, y.0, z.0, level, x.1, y.1, z.1, counters];
             words[index * 8..][..8].copy_from_slice(&who);
         };
         let from_slot = |offset: u64| ((offset - self.slot_offset(slot) - SLOT_BYTES) / 4) as u32;

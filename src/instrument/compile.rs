@@ -1,0 +1,58 @@
+//! Puts edited text through naga, and maps its complaints back to the user's text.
+
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+
+use super::edits::{Edits, Spliced};
+use super::error::{Problem, Result, ShaderErrorKind};
+use super::scan::Source;
+
+/// What we lower ourselves, so that the output works on every backend.
+pub const LOWERED_EXTENSION: &str = "wgpu_debug_printf";
+/// What browsers need and naga does not know. It stays in the output.
+const FOREIGN_EXTENSION: &str = "subgroups";
+/// wgpu 30 takes `f64` with no directive, and rejects the one that our naga wants.
+const IMPLIED_DIRECTIVES: &str = if cfg!(feature = "wgpu-30") { "enable wgpu_f64;" } else { "" };
+
+/// Whether [`parse`] gives naga exactly the text that the user gets.
+pub fn parses_the_output(source: &Source) -> bool {
+    IMPLIED_DIRECTIVES.is_empty() && !source.enables(FOREIGN_EXTENSION)
+}
+
+pub fn parse(source: &Source, mut edits: Edits) -> Result<(naga::Module, Spliced)> {
+    edits.insert(0, IMPLIED_DIRECTIVES);
+    source.disable(&[LOWERED_EXTENSION, FOREIGN_EXTENSION], &mut edits);
+    let spliced = edits.apply(source.text, &source.prefix);
+    match naga::front::wgsl::parse_str(&spliced.text) {
+        Ok(module) => Ok((module, spliced)),
+        Err(error) => {
+            let mut problem = problem(&spliced, error.message(), error.labels(), error.notes().map(str::to_owned));
+            if error.message().contains("atomic variables cannot be accessed directly") {
+                problem = problem.fix("to print an atomic, pass its address: `&name`");
+            }
+            Err(problem)
+        }
+    }
+}
+
+pub fn validate(module: &naga::Module, spliced: &Spliced) -> Result<ModuleInfo> {
+    // What a device can do is wgpu's to judge.
+    Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module).map_err(|error| {
+        let error_chain =
+            std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
+        let mut causes: Vec<_> = error_chain.map(ToString::to_string).collect();
+        let cause = causes.pop().unwrap_or_default();
+        // naga goes from the function inwards, and labels with names from its own insides.
+        let innermost = error.spans().filter(|(span, _)| span.is_defined()).last();
+        problem(spliced, &cause, innermost.map(|(span, _)| (*span, "")).into_iter(), causes.into_iter())
+    })
+}
+
+fn problem<'a>(
+    spliced: &Spliced,
+    message: &str,
+    labels: impl Iterator<Item = (naga::Span, &'a str)>,
+    notes: impl Iterator<Item = String>,
+) -> Box<Problem> {
+    let labels = labels.filter_map(|(span, text)| Some((spliced.origin(span)?, text.to_owned()))).collect();
+    Box::new(Problem { kind: ShaderErrorKind::Wgsl, message: message.to_owned(), labels, notes: notes.collect() })
+}

@@ -1,0 +1,28 @@
+//! How much input the rewriter takes. `docs/shaders.md` lists these for users.
+
+pub const SOURCE_BYTES: usize = 16 << 20;
+/// Brackets of any kind, inside one another.
+pub const NESTING: usize = 120;
+/// Operators in one expression, together with the `else if`s that lead to it. naga recurses on both.
+pub const CHAIN: usize = 2000;
+pub const CALL_DEPTH: usize = 256;
+/// Declarations that each need the next. naga recurses on those too.
+pub const DECLARATIONS: usize = 100_000;
+pub const ARGUMENTS: usize = 64;
+/// Structs and arrays inside one another, in a logged value.
+pub const VALUE_DEPTH: usize = 24;
+/// Members in a logged value, over all its structs.
+pub const VALUE_PARTS: usize = 4096;
+
+/// Runs `work` on a stack with room for naga to recurse over a module of this size.
+pub fn with_stack<T>(depth: usize, declarations: usize, work: impl FnOnce() -> T) -> T {
+    // Unoptimised, naga takes up to 40 KiB for a level of an expression.
+    let bytes = (512 << 10) + depth * (64 << 10) + declarations * (4 << 10);
+    #[cfg(not(target_family = "wasm"))]
+    return stacker::maybe_grow(bytes, bytes, work);
+    #[cfg(target_family = "wasm")]
+    {
+        _ = bytes;
+        work()
+    }
+}
