@@ -24,13 +24,7 @@ pub fn parse(source: &Source, mut edits: Edits) -> Result<(naga::Module, Spliced
     let spliced = edits.apply(source.text, &source.prefix);
     match naga::front::wgsl::parse_str(&spliced.text) {
         Ok(module) => Ok((module, spliced)),
-        Err(error) => {
-            let mut problem = problem(&spliced, error.message(), error.labels(), error.notes().map(str::to_owned));
-            if error.message().contains("atomic variables cannot be accessed directly") {
-                problem = problem.fix("to print an atomic, pass its address: `&name`");
-            }
-            Err(problem)
-        }
+        Err(error) => Err(problem(&spliced, error.message(), error.labels(), error.notes().map(str::to_owned))),
     }
 }
 

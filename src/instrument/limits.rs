@@ -5,6 +5,8 @@ pub const SOURCE_BYTES: usize = 16 << 20;
 pub const NESTING: usize = 120;
 /// Operators in one expression, together with the `else if`s that lead to it. naga recurses on both.
 pub const CHAIN: usize = 2000;
+/// Each check becomes a call around its operands, and compilers limit how those nest.
+pub const CHECKED_CHAIN: usize = 100;
 pub const CALL_DEPTH: usize = 256;
 /// Declarations that each need the next. naga recurses on those too.
 pub const DECLARATIONS: usize = 100_000;

@@ -46,8 +46,10 @@ impl Body<'_, '_> {
             self.doubt(value, span, &ty);
             return Ok(Operand::plain(ty));
         };
-        if matches!(self.module.inner(&ty), TypeInner::Atomic(_)) {
-            return Ok(Operand { around: ("atomicLoad(", ")"), ty, borrowed: false });
+        let is_pointer = is_pointer && !self.module.probe.addressed.contains(&span);
+        if let TypeInner::Atomic(scalar) = *self.module.inner(&ty) {
+            let around = (if is_pointer { "atomicLoad(" } else { "atomicLoad(&" }, ")");
+            return Ok(Operand { around, ty: TypeResolution::Value(TypeInner::Scalar(scalar)), borrowed: false });
         }
 
         let can_copy = self.module.inner(&ty).is_constructible(types);

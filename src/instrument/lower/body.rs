@@ -4,7 +4,8 @@ use super::payload::Payload;
 use super::{Duties, Lowering};
 use crate::Checks;
 use crate::instrument::edits::Edits;
-use crate::instrument::error::Result;
+use crate::instrument::error::{Problem, Result};
+use crate::instrument::limits;
 use crate::instrument::probe::FunctionId;
 use crate::instrument::probe::facts::Facts;
 use crate::instrument::scan::calls::Call;
@@ -24,6 +25,7 @@ pub struct Body<'l, 'a> {
     /// Its own, without those of the functions that it calls.
     pub duties: Duties,
     pub loop_depth: usize,
+    check_depth: usize,
     /// How many statements so far may skip those that follow them.
     exits: usize,
 }
@@ -39,7 +41,8 @@ impl<'l, 'a> Body<'l, 'a> {
         let facts = Facts::new(module.probe, function)?;
         let checks = if live { module.options.check } else { Checks::default() };
         let (edits, duties) = (Edits::default(), Duties::default());
-        let mut body = Self { module, id, syntax, facts, live, checks, edits, duties, loop_depth: 0, exits: 0 };
+        let mut body =
+            Self { module, id, syntax, facts, live, checks, edits, duties, loop_depth: 0, check_depth: 0, exits: 0 };
         let parameters = body.show(syntax.span.start)?;
         body.edits
             .insert(syntax.body.inside.start, parameters.iter().map(|print| format!(" {print};")).collect::<String>());
@@ -130,6 +133,7 @@ impl<'l, 'a> Body<'l, 'a> {
     }
 
     pub fn expression(&mut self, expression: &'a Expression) -> Result<()> {
+        let (sites, depth) = (self.module.lowered.sites.len(), self.check_depth);
         match expression.kind {
             ExpressionKind::Call { callee: name } => match self.callee(expression) {
                 Some(callee) => {
@@ -147,7 +151,14 @@ impl<'l, 'a> Body<'l, 'a> {
             ExpressionKind::Index => self.check_index(expression)?,
             _ => {}
         }
-        expression.operands.iter().try_for_each(|operand| self.expression(operand))
+        self.check_depth += usize::from(self.module.lowered.sites.len() > sites);
+        if self.check_depth > limits::CHECKED_CHAIN {
+            let limit = Problem::limit(expression.span, "checked operations inside one another", limits::CHECKED_CHAIN);
+            return Err(limit.fix("split the expression with `let`"));
+        }
+        expression.operands.iter().try_for_each(|operand| self.expression(operand))?;
+        self.check_depth = depth;
+        Ok(())
     }
 
     fn looped(&mut self, span: Span, looped: &'a Loop) -> Result<()> {

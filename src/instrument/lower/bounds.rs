@@ -52,7 +52,7 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    /// A runtime-sized array, which is always a global or its last member.
+    /// The text for a global or its member, which a runtime-sized array always is.
     fn global_path(&self, pointer: Value) -> Option<String> {
         let module = &self.module.probe.module;
         match self.facts.function.expressions[pointer] {
@@ -87,64 +87,52 @@ impl Body<'_, '_> {
             _ => None,
         });
         let Some((image, coordinate, rest, result)) = load.or(store) else { return Ok(()) };
-        let arguments: Vec<_> = [image, coordinate].into_iter().chain(rest.into_iter().flatten()).collect();
-        // An element of a binding array cannot be a parameter.
-        let is_whole =
-            matches!(self.facts.function.expressions[image], Ir::GlobalVariable(_) | Ir::FunctionArgument(_));
-        if !is_whole || arguments.len() != call.operands.len() {
-            return Ok(());
-        }
+        let mut arguments: Vec<_> = [coordinate].into_iter().chain(rest.into_iter().flatten()).collect();
+        // naga takes passing a texture for reading it, and stores only to one that is named.
+        let (texture, first) = match (self.global_path(image), &self.facts.function.expressions[image]) {
+            (_, Ir::FunctionArgument(_)) => ("$a0".to_owned(), 1),
+            (Some(global), Ir::GlobalVariable(_)) => (global, 0),
+            _ => return Ok(()),
+        };
+        let passed: Vec<_> = (first..first + arguments.len()).map(|position| format!("$a{position}")).collect();
+        arguments.splice(..0, (first == 1).then_some(image));
 
-        let [layer, level, sample, _] = rest;
-        let level_parameter = level.map(|_| format!("$a{}", arguments.len() - 1));
         let (size_type, axes) = match *self.facts.inner(coordinate) {
             TypeInner::Vector { size, .. } => {
-                (TypeInner::Vector { size, scalar: naga::Scalar::U32 }, &[".x", ".y", ".z"][..size as usize])
+                (naga::Scalar::U32.to_inner_vector(size), &[".x", ".y", ".z"][..size as usize])
             }
             _ => (TypeInner::Scalar(naga::Scalar::U32), &[""][..]),
         };
-        let mut outside: Vec<_> = axes.iter().map(|axis| format!("u32($a1{axis}) >= $size{axis}")).collect();
+        let mut outside: Vec<_> = axes.iter().map(|axis| format!("u32({}{axis}) >= $size{axis}", passed[0])).collect();
+        let lead = format!("{}: out of bounds at texel ", self.excerpt(call.span));
         let mut exhibits = vec![
-            Exhibit::new(
-                format!("{}: out of bounds at texel ", self.excerpt(call.span)),
-                "texel",
-                "$a1",
-                self.facts.ty(coordinate),
-            ),
+            Exhibit::new(lead, "texel", &passed[0], self.facts.ty(coordinate)),
             Exhibit::new(" of ", "size", "$size", &TypeResolution::Value(size_type)),
         ];
-        let indices = [
-            (layer, "layer", "textureNumLayers"),
-            (level, "level", "textureNumLevels"),
-            (sample, "sample", "textureNumSamples"),
-        ];
-        let indices = indices.into_iter().filter_map(|(value, what, count)| Some((value?, what, count)));
-        for (position, (value, what, count)) in (2..).zip(indices) {
-            outside.push(format!("u32($a{position}) >= {count}($a0)"));
-            exhibits.push(Exhibit::new(format!(", {what} "), what, format!("$a{position}"), self.facts.ty(value)));
-            exhibits.push(Exhibit::new(" of ", format!("{what}s"), format!("{count}($a0)"), &U32));
+        let mut size = format!("var $size = textureDimensions({texture}); ");
+        let counts = [("layer", "textureNumLayers"), ("level", "textureNumLevels"), ("sample", "textureNumSamples")];
+        let indices = rest.into_iter().zip(counts).filter_map(|(value, count)| Some((value?, count)));
+        for (index, (value, (what, count))) in passed[1..].iter().zip(indices) {
+            let count = format!("{count}({texture})");
+            if what == "level" {
+                // A level that does not exist has no size, so the message gives that of level 0.
+                size += &format!("if u32({index}) < {count} {{ $size = textureDimensions({texture}, {index}); }} ");
+            }
+            outside.push(format!("u32({index}) >= {count}"));
+            exhibits.push(Exhibit::new(format!(", {what} "), what, index, self.facts.ty(value)));
+            exhibits.push(Exhibit::new(" of ", format!("{what}s"), count, &U32));
         }
         let (checked, report) = self.failure(Kind::Bounds, call.span, &exhibits, "")?;
-
-        // A level that does not exist has no size, so the message gives that of level 0.
-        let at_level = level_parameter.map_or(String::new(), |level| {
-            format!("if u32({level}) < textureNumLevels($a0) {{ $size = textureDimensions($a0, {level}); }} ")
-        });
-        let all: Vec<_> = (0..arguments.len()).map(|position| format!("$a{position}")).collect();
-        let code = format!(
-            "var $size = textureDimensions($a0); {at_level}if {} {{ {report} }} {}{}({});",
-            outside.join(" || "),
-            if result.is_some() { "return " } else { "" },
-            self.text(name),
-            all.join(", "),
-        );
+        let access = format!("{}({texture}, {})", self.text(name), passed.join(", "));
+        let returns = if result.is_some() { "return " } else { "" };
+        let code = format!("{size}if {} {{ {report} }} {returns}{access};", outside.join(" || "));
         self.module.declare_function(
             &checked,
             arguments.iter().map(|&value| self.facts.ty(value)),
             result.as_ref(),
             &code,
         );
-        self.edits.replace(name, checked);
+        self.edits.replace(Span::new(name.start, call.operands[1 - first].span.start), checked + "(");
         Ok(())
     }
 }

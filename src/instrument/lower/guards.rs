@@ -98,7 +98,9 @@ impl<'a> Body<'_, 'a> {
             loops::condition_values(source, looped).into_iter().zip(self.facts.answer(Topic::Condition, span.start));
         for (expression, &value) in values {
             let is_small = matches!(self.facts.inner(value), TypeInner::Scalar(_) | TypeInner::Vector { .. });
-            if is_small && !self.facts.is_constant(value) {
+            // Printing an `f64` needs a feature that the device may lack, and guards are on by default.
+            let is_f64 = self.facts.inner(value).scalar() == Some(naga::Scalar::F64);
+            if is_small && !is_f64 && !self.facts.is_constant(value) {
                 let name = source.quote(expression.span);
                 let lead = format!("{}{name} = ", if exhibits.len() == 1 { " trips, with " } else { ", " });
                 exhibits.push(Exhibit::new(lead, name, format!("$a{}", exhibits.len()), self.facts.ty(value)));

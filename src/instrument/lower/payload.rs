@@ -138,7 +138,10 @@ impl Lowering<'_> {
     }
 
     fn part(&self, ty: &TypeResolution, index: usize) -> TypeResolution {
-        self.inner(ty).component_type(index).unwrap_or_else(|| ty.clone())
+        match self.inner(ty) {
+            TypeInner::Array { base, .. } => TypeResolution::Handle(*base),
+            inner => inner.component_type(index).unwrap_or_else(|| ty.clone()),
+        }
     }
 
     fn write(&mut self, payload: &mut Payload, path: &str, ty: &TypeResolution, shape: &Shape, depth: usize) {

@@ -9,13 +9,6 @@ use crate::record::wire;
 /// The log's variable, which is declared last so that its binding can be changed.
 const BUFFER: &str = "out";
 
-/// naga 30 cannot cast between types of different widths.
-const BITS_F64: &str = if cfg!(feature = "wgpu-30") {
-    "let bits = bitcast<u64>(value); return vec2(u32(bits), u32(bits >> 32u));"
-} else {
-    "return bitcast<vec2<u32>>(value);"
-};
-
 struct Library {
     paragraphs: Vec<String>,
     by_name: FxHashMap<String, usize>,
@@ -33,7 +26,7 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         ("LARGEST", wire::MAX_RECORD_WORDS),
     ];
     let code = include_str!("support.wgsl").lines().filter(|line| !line.starts_with("//"));
-    let code = code.collect::<Vec<_>>().join("\n").replace("{BITS_F64}", BITS_F64);
+    let code = code.collect::<Vec<_>>().join("\n");
     let code =
         numbers.iter().fold(code, |code, (name, number)| code.replace(&format!("{{{name}}}"), &number.to_string()));
     let paragraphs: Vec<_> = code.split("\n\n").map(|paragraph| paragraph.trim().to_owned()).collect();

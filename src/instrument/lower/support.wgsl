@@ -66,9 +66,8 @@ fn $put_u64(value: u64) { $put_u32(u32(value)); $put_u32(u32(value >> 32u)); }
 
 fn $put_i64(value: i64) { $put_u64(u64(value)); }
 
-fn $bits_f64(value: f64) -> vec2<u32> { {BITS_F64} }
-
-fn $put_f64(value: f64) { let bits = $bits_f64(value); $put_u32(bits.x); $put_u32(bits.y); }
+// naga casts an `f64` to nothing else, so this needs 64-bit integers.
+fn $put_f64(value: f64) { $put_u64(bitcast<u64>(value)); }
 
 // Adds to a 64-bit counter, and gives the low word from before.
 fn $add(at: u32, amount: u32) -> u32 {
@@ -215,4 +214,4 @@ fn $finite_f32(value: f32) -> bool { return (bitcast<u32>(value) & 0x7f800000u) 
 
 fn $finite_f16(value: f16) -> bool { return $finite_f32(f32(value)); }
 
-fn $finite_f64(value: f64) -> bool { return ($bits_f64(value).y & 0x7ff00000u) != 0x7ff00000u; }
+fn $finite_f64(value: f64) -> bool { return (u32(bitcast<u64>(value) >> 32u) & 0x7ff00000u) != 0x7ff00000u; }

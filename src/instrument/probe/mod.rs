@@ -8,6 +8,8 @@ pub mod facts;
 pub mod ir;
 pub mod uniformity;
 
+use rustc_hash::FxHashSet;
+
 use super::compile;
 use super::edits::{Edits, Spliced};
 use super::error::{Problem, Result};
@@ -52,23 +54,40 @@ pub struct Probe {
     /// Whether the probed text differs from the user's in more than its directives.
     pub asked: bool,
     pub has_units: bool,
+    /// The operands that were asked about by their address, since they hold atomics.
+    pub addressed: FxHashSet<Span>,
     pub effects: Vec<Effects>,
 }
 
 impl Probe {
     pub fn run(source: &Source, showings: &Showings, guards: bool, edits: Edits) -> Result<Self> {
-        let mut questions = Questions { source, showings, guards, edits, has_units: false };
+        let mut questions = Questions { source, showings, guards, edits, has_units: false, operands: Vec::new() };
         for function in &source.outline.functions {
             questions.edits.insert(function.body.inside.start, questions.shown(function.span.start));
             function.body.statements.iter().try_for_each(|statement| questions.statement(statement, None))?;
         }
-        let Questions { mut edits, has_units, .. } = questions;
+        let Questions { mut edits, has_units, mut operands, .. } = questions;
         source.rename(Span::new(0, source.text.len()), &mut edits);
         let asked = !edits.is_empty();
         edits.insert_first(0, "enable wgpu_debug_printf;");
-        let (module, spliced) = compile::parse(source, edits)?;
+
+        // naga loads nothing that holds an atomic. Only its error tells which operands do.
+        let mut addressed = FxHashSet::default();
+        let (module, spliced) = loop {
+            let problem = match compile::parse(source, edits.clone()) {
+                Ok(parsed) => break parsed,
+                Err(problem) => problem,
+            };
+            let is_blamed = |operand: &&Span| problem.labels.first().is_some_and(|(span, _)| span == *operand);
+            let blamed = operands.iter().find(is_blamed).filter(|_| problem.message.contains("atomic variable"));
+            let Some(&blamed) = blamed else { return Err(problem) };
+            for operand in operands.extract_if(.., |operand| source.text[*operand] == source.text[blamed]) {
+                edits.insert(operand.start, "&");
+                addressed.insert(operand);
+            }
+        };
         let effects = effects::of_module(&module, &spliced)?;
-        Ok(Self { module, spliced, asked, has_units, effects })
+        Ok(Self { module, spliced, asked, has_units, addressed, effects })
     }
 
     pub fn entry_point(&self, id: FunctionId) -> Option<&naga::EntryPoint> {
@@ -108,6 +127,8 @@ struct Questions<'a> {
     guards: bool,
     edits: Edits,
     has_units: bool,
+    /// Those of all our calls.
+    operands: Vec<Span>,
 }
 
 impl Questions<'_> {
@@ -126,6 +147,7 @@ impl Questions<'_> {
         match &call {
             Some(call) => {
                 call.operands().try_for_each(only_wgsl)?;
+                self.operands.extend(call.operands().map(|operand| operand.span));
                 self.has_units |= call.spelling == Spelling::Init;
                 let mut joints = vec![", ".to_owned(); call.operands().count()];
                 joints.push(")".into());

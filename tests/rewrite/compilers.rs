@@ -1,0 +1,68 @@
+//! Our output in other compilers: Tint, and naga's back ends for Direct3D and Metal.
+
+use naga::back::pipeline_constants::process_overrides;
+use naga::back::{hlsl, msl};
+
+use crate::fixture::Fixture;
+use crate::{tint, valid_fixtures};
+
+const SETTINGS: [&str; 3] = ["", "loop_budget=7", "check=all counts"];
+
+/// Each shader under each setting, with its plain form.
+fn pairs(fixtures: impl Iterator<Item = Fixture>) -> Vec<(String, [String; 2])> {
+    let pair = |mut fixture: Fixture, settings: &str| {
+        fixture.options.vertex_writes = false;
+        let texts = ["off", settings].map(|settings| fixture.clone().with(settings).rewrite().wgsl().to_owned());
+        (format!("{} with `{settings}`", fixture.name), texts)
+    };
+    fixtures.flat_map(|fixture| SETTINGS.map(|settings| pair(fixture.clone(), settings))).collect()
+}
+
+#[test]
+fn fixtures_pass_tint() {
+    // Only `wide.wgsl` has types that WebGPU lacks.
+    let pairs = pairs(valid_fixtures().filter(|fixture| fixture.name != "wide.wgsl"));
+    let plain: Vec<_> = pairs.iter().map(|(_, [plain, _])| plain.clone()).collect();
+    for ((name, _), errors) in pairs.iter().zip(tint::errors(&plain)) {
+        assert_eq!(errors, "", "{name}");
+    }
+    tint::assert_no_worse(&pairs);
+}
+
+/// vello's shaders, with a print of the first parameter at the top of every function.
+fn vello() -> Vec<Fixture> {
+    macro_rules! shaders {
+        ($($name:ident)*) => { [$((stringify!($name), &vello_shaders::SHADERS.$name.wgsl.code)),*] };
+    }
+    let function = regex::Regex::new(r"(?m)^(fn \w+\((?:\s*(?:@\w+\(\w+\)\s*)?(\w+):)?[^{]*\{)").unwrap();
+    let shaders = shaders!(backdrop backdrop_dyn bbox_clear binning clip_leaf clip_reduce coarse draw_leaf draw_reduce
+        fine_area fine_msaa8 fine_msaa16 flatten path_count path_count_setup path_tiling path_tiling_setup
+        pathtag_reduce pathtag_reduce2 pathtag_scan1 pathtag_scan_large pathtag_scan_small tile_alloc);
+    let printing = |(name, code): (&str, &std::borrow::Cow<str>)| {
+        let fixture = Fixture::new(name, &function.replace_all(code, r#"$1 console.log("in", $2);"#));
+        let functions = naga::front::wgsl::parse_str(code).map(|module| module.functions.len() + 1).unwrap();
+        assert_eq!(fixture.clone().with("loop_budget=off").rewrite().shader().sites().len(), functions, "{name}");
+        fixture
+    };
+    shaders.map(printing).into()
+}
+
+#[test]
+fn real_shaders_pass_tint_wherever_they_did() {
+    let pairs = pairs(vello().into_iter());
+    assert!(tint::assert_no_worse(&pairs) >= 20 * SETTINGS.len());
+}
+
+#[test]
+fn naga_translates_our_output_to_hlsl_and_msl() {
+    for fixture in valid_fixtures().filter(|fixture| fixture.name != "wide.wgsl").chain(vello()) {
+        let shader = fixture.with("check=all counts").rewrite();
+        let (module, info) = shader.module();
+        let (module, info) = process_overrides(module, info, None, &Default::default()).unwrap();
+        let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), Default::default());
+        hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
+        let options = msl::Options { lang_version: (3, 0), ..Default::default() };
+        let (_, translated) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+        assert!(translated.entry_point_names.iter().all(Result::is_ok), "{}", shader.shader().name());
+    }
+}

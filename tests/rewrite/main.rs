@@ -1,0 +1,24 @@
+//! The rewriter, the settings and the decoder, with no GPU.
+
+mod compilers;
+#[path = "../shared/fixture.rs"]
+mod fixture;
+mod fuzz;
+mod limits;
+#[path = "../shared/seeded.rs"]
+mod seeded;
+mod settings;
+mod text;
+mod tint;
+
+/// The folders of fixtures that are valid shaders.
+const FOLDERS: [&str; 4] = ["print", "hang", "check", "uniformity"];
+
+fn valid_fixtures() -> impl Iterator<Item = fixture::Fixture> {
+    FOLDERS.into_iter().flat_map(fixture::Fixture::all)
+}
+
+/// A module whose entry point has this body.
+fn in_main(body: &str) -> String {
+    format!("@compute @workgroup_size(1) fn main() {{ {body} }}")
+}

@@ -1,0 +1,162 @@
+//! What the rewritten text and the errors look like.
+
+use wgsl_dbg::{Binding, ShaderErrorKind, instrument_wgsl, instrument_wgsl_with};
+
+use crate::fixture::Fixture;
+use crate::{in_main, valid_fixtures};
+
+fn fixture(name: &str) -> Fixture {
+    valid_fixtures().find(|fixture| fixture.stem() == name).unwrap()
+}
+
+#[test]
+fn rewritten_shaders() {
+    insta::assert_snapshot!("whole", fixture("formats").rewrite().wgsl());
+    for name in ["slices", "muted_vertex", "kinds", "counted", "division"] {
+        // The code that all shaders share is in the snapshot above.
+        insta::assert_snapshot!(name, fixture(name).rewrite().wgsl().split("struct _dbg_Who").next().unwrap());
+    }
+    insta::assert_snapshot!("off", fixture("once").with("off").rewrite().wgsl());
+}
+
+#[test]
+fn errors() {
+    let render =
+        |Fixture { name, source, options, .. }| instrument_wgsl_with(&name, &source, &options).unwrap_err().to_string();
+    insta::assert_snapshot!(Fixture::all("errors").into_iter().map(render).collect::<Vec<_>>().join("\n\n"));
+}
+
+#[test]
+fn lines_keep_their_numbers() {
+    for fixture in valid_fixtures() {
+        let numbered: String =
+            (fixture.source.lines().enumerate())
+                .map(|(index, line)| {
+                    if line.ends_with([';', '{', '}']) { format!("{line} /*{index}*/\n") } else { format!("{line}\n") }
+                })
+                .collect();
+        let shader = Fixture { source: numbered.clone(), ..fixture }.with("check=all counts").rewrite();
+        for (before, after) in numbered.lines().zip(shader.wgsl().lines()) {
+            let marker = before.rfind(" /*").filter(|_| before.ends_with("*/")).map_or("", |at| &before[at..]);
+            assert!(after.ends_with(marker), "{before}\n{after}");
+        }
+    }
+}
+
+#[test]
+fn a_file_as_windows_saves_it_gives_the_same_shader() {
+    for fixture in valid_fixtures() {
+        let clean = fixture.rewrite();
+        for line_break in ["\r\n", "\r"] {
+            let source = format!("\u{feff}{}", fixture.source.replace('\n', line_break));
+            let saved = Fixture { source, ..fixture.clone() }.rewrite();
+            assert_eq!(saved.wgsl().replace('\r', ""), clean.wgsl());
+            assert_eq!(saved.shader().sites(), clean.shader().sites());
+        }
+    }
+}
+
+#[test]
+fn text_with_nothing_to_add_comes_back_unchanged() {
+    let source = in_main(
+        "var sum = 0u; // console.log(1);
+        for (var i = 0; i < 10; i++) { sum++; }
+        for (var s = 128u; s > 0u; s >>= 1u) { workgroupBarrier(); }
+        for (var s = 1; s < 256; s = s * 2) { sum++; }
+        let n = sum;
+        for (var i = n; i < 4096u; i += 256u) { sum++; }",
+    );
+    let shader = instrument_wgsl(&source).unwrap();
+    assert_eq!((shader.wgsl(), shader.binding()), (&*source, None));
+}
+
+#[test]
+fn a_counted_loop_has_no_guard_inside() {
+    let rewritten = |header: &str, body: &str| {
+        let source = format!(
+            "@group(0) @binding(0) var<uniform> n: u32; {}",
+            in_main(&format!("var m = n; for ({header}) {{ {body} }}"))
+        );
+        instrument_wgsl(&source).unwrap().wgsl().lines().next().unwrap().to_owned()
+    };
+    for header in [
+        "var i = 0u; i < n; i++",
+        "var i = m; n * 2u > i; i += 64u",
+        "var i = 1u; i <= n; i = i + 1u",
+        "var i = i32(n); i >= 0; i--",
+    ] {
+        assert!(rewritten(header, "m++;").contains("{ m++; }"), "{header}");
+    }
+    for (header, body) in
+        [("var i = 0u; i < m; i++", "m++;"), ("var i = 0u; i < n; i++", "i--;"), ("var i = n; i >= 0u; i--", "m++;")]
+    {
+        assert!(rewritten(header, body).contains("break"), "{header}");
+    }
+}
+
+#[test]
+fn off_adds_no_binding() {
+    for fixture in valid_fixtures() {
+        let shader = fixture.with("off").rewrite();
+        assert!(shader.binding().is_none() && shader.shader().sites().is_empty() && shader.warnings().is_empty());
+    }
+}
+
+#[test]
+fn the_binding_is_free_and_can_be_chosen() {
+    let using = |groups: &[u32]| {
+        let declare = |group| format!("@group({group}) @binding(0) var<uniform> u{group}: u32;");
+        groups.iter().map(declare).collect::<String>() + &in_main("console.log();")
+    };
+    for (groups, group, binding) in [(&[][..], 0, 0), (&[1], 2, 0), (&[0, 2, 3], 1, 0), (&[0, 1, 2, 3], 3, 1)] {
+        assert_eq!(instrument_wgsl(&using(groups)).unwrap().binding(), Some(Binding { group, binding }));
+    }
+    let chosen = instrument_wgsl_with("a", &using(&[0]), &"binding=0,7".parse().unwrap()).unwrap();
+    let moved = instrument_wgsl(&using(&[0])).unwrap().with_binding(Binding { group: 0, binding: 7 });
+    assert!(chosen.wgsl().contains("@group(0) @binding(7)"));
+    assert_eq!(chosen.wgsl(), moved.wgsl());
+    let taken = instrument_wgsl_with("a", &using(&[0]), &"binding=0,0".parse().unwrap()).unwrap_err();
+    assert_eq!(taken.kind(), ShaderErrorKind::Binding);
+}
+
+#[test]
+fn muted_vertex_prints_give_one_warning() {
+    let shader = fixture("muted_vertex").rewrite();
+    assert!(matches!(&shader.warnings()[..], [warning] if warning.starts_with("muted_vertex.wgsl:5:")));
+    assert_eq!(shader.entry_points().iter().map(|entry| entry.logs).collect::<Vec<_>>(), [false, true]);
+    assert!(fixture("stages").rewrite().warnings().is_empty());
+}
+
+#[test]
+fn a_watch_that_matches_nothing_names_the_near_ones() {
+    let warnings = fixture("watch").with("watch=main.totl").rewrite().warnings();
+    assert!(
+        matches!(&warnings[..], [warning] if warning.contains("main.totl") && warning.contains("mean main.total")),
+        "{warnings:?}"
+    );
+}
+
+#[test]
+fn early_depth_is_kept_only_where_it_changes_nothing() {
+    let mut options = wgsl_dbg::Options::default();
+    options.early_depth = true;
+    for (output, body, kept) in [
+        ("@location(0)", "", true),
+        ("@location(0)", "discard;", false),
+        ("@location(0)", "total = 1u;", false),
+        ("@builtin(frag_depth)", "", false),
+    ] {
+        let source = format!(
+            "@group(0) @binding(0) var<storage, read_write> total: u32;
+            @fragment fn main() -> {output} f32 {{ console.log(); {body} return 1.0; }}"
+        );
+        assert_eq!(instrument_wgsl_with("a", &source, &options).unwrap().wgsl().contains("@early_depth_test"), kept);
+    }
+}
+
+#[test]
+fn an_error_cannot_steer_a_terminal() {
+    let error =
+        instrument_wgsl_with("a\x1b[2J", &in_main("/* \x1b[31m */ nowhere();"), &Default::default()).unwrap_err();
+    assert!(!error.to_string().contains('\x1b') && error.to_string().contains("nowhere"));
+}
