@@ -7,12 +7,19 @@ mod compat;
 #[cfg(feature = "host")]
 pub use compat::wgpu;
 
+#[cfg(feature = "host")]
+mod host;
 mod instrument;
 mod options;
 pub mod profile;
 pub mod record;
 pub mod report;
 
+#[cfg(feature = "host")]
+pub use host::{
+    ComputePass, ComputePipeline, Debugger, PipelineError, PipelineLayout, ReadError, RenderPass, RenderPipeline,
+    Session, ShaderModule, Summary, Tracked,
+};
 pub use instrument::{
     EntryPoint, Instrumented, RawLog, ShaderError, ShaderErrorKind, instrument_wgsl, instrument_wgsl_with,
 };

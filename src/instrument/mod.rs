@@ -23,6 +23,8 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 pub use error::{ShaderError, ShaderErrorKind};
+#[cfg(feature = "host")]
+pub(crate) use output::unmatched_watch;
 pub use output::{EntryPoint, Instrumented};
 pub use raw::RawLog;
 

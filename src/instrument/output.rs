@@ -18,8 +18,8 @@ pub struct Instrumented {
     pub(super) prefix: String,
     pub(super) shader: Arc<Shader>,
     pub(super) entry_points: Vec<EntryPoint>,
-    pub(super) warnings: Vec<String>,
-    pub(super) unmatched_watches: Vec<(String, Vec<String>)>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) unmatched_watches: Vec<(String, Vec<String>)>,
     pub(super) has_calls: bool,
     pub(super) module: Arc<(naga::Module, ModuleInfo)>,
 }

@@ -31,11 +31,7 @@ impl Memory {
     /// Totals by label, largest first.
     pub fn by_label(&self) -> Vec<LabelTotal> {
         let mut totals: Vec<_> = (self.sums().into_iter())
-            .map(|(label, (count, bytes))| LabelTotal {
-                label: label.into(),
-                count,
-                bytes,
-            })
+            .map(|(label, (count, bytes))| LabelTotal { label: label.into(), count, bytes })
             .collect();
         totals.sort_by_key(|total| Reverse(total.bytes));
         totals
@@ -53,11 +49,7 @@ impl Memory {
         }
         let mut changes: Vec<_> = (changes.into_iter())
             .filter(|&(_, change)| change != (0, 0))
-            .map(|(label, (count, bytes))| LabelChange {
-                label: label.into(),
-                count,
-                bytes,
-            })
+            .map(|(label, (count, bytes))| LabelChange { label: label.into(), count, bytes })
             .collect();
         changes.sort_by_key(|change| Reverse(change.bytes));
         changes

@@ -12,8 +12,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 pub use memory::{
-    Allocation, AllocatorReport, Category, LabelChange, LabelTotal, Leak, Memory, MemoryTotals,
-    TextureLayout,
+    Allocation, AllocatorReport, Category, LabelChange, LabelTotal, Leak, Memory, MemoryTotals, TextureLayout,
 };
 pub use timing::{Elapsed, Frames, PassStats, Span, Stats, Timing};
 
@@ -106,10 +105,7 @@ mod tests {
     fn a_long_timeline_stays_bounded_and_even() {
         let mut timeline = Vec::new();
         for at_ns in 0..1_000_000 {
-            let sample = Sample {
-                at_ns,
-                ..Sample::default()
-            };
+            let sample = Sample { at_ns, ..Sample::default() };
             sample.push_onto(&mut timeline);
         }
         assert!(timeline.len() <= Profile::MAX_SAMPLES);

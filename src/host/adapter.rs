@@ -1,0 +1,77 @@
+//! What the runtime needs to know of an adapter.
+
+use std::collections::BTreeMap;
+
+use crate::{profile::Adapter, wgpu};
+
+/// The features among `offered` that the debugger can use.
+pub(crate) fn wanted_features(offered: wgpu::Features) -> wgpu::Features {
+    use wgpu::Features;
+    offered & (Features::TIMESTAMP_QUERY | Features::VERTEX_WRITABLE_STORAGE | Features::SHADER_INT64)
+}
+
+pub(super) fn describe(info: &wgpu::AdapterInfo, device: &wgpu::Device) -> Adapter {
+    let features = device.features();
+    Adapter {
+        name: info.name.clone(),
+        backend: info.backend.to_string(),
+        device_type: format!("{:?}", info.device_type),
+        driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
+        features: features.iter_names().map(|(name, _)| name.into()).collect(),
+        limits: named_limits(&device.limits()),
+    }
+}
+
+/// wgpu names a limit only when a comparison fails, and each fails one of these two.
+fn named_limits(limits: &wgpu::Limits) -> BTreeMap<String, u64> {
+    let mut named = BTreeMap::new();
+    wgpu::Limits::unlimited().check_limits_with_fail_fn(limits, false, |name, _, value| {
+        named.insert(name.into(), value);
+    });
+    limits.check_limits_with_fail_fn(&wgpu::Limits::defaults(), false, |name, value, _| {
+        named.insert(name.into(), value);
+    });
+    named
+}
+
+/// A warning, if the driver is one that ends long loops without a word.
+pub(super) fn loop_cap_warning(adapter: &Adapter) -> Option<String> {
+    let (_, version) = adapter.driver.split_once("Mesa ")?;
+    let major: u32 = version.split('.').next()?.parse().ok()?;
+    (adapter.name.contains("llvmpipe") && major < 25).then(|| {
+        format!(
+            "this driver (llvmpipe, Mesa {major}) can silently end a shader's loops after 65,535 \
+             iterations in all, so results may be wrong and a runaway loop may go unreported; \
+             Mesa 25 or later does not"
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_old_llvmpipe_is_warned_of() {
+        let llvmpipe = "llvmpipe (LLVM 15.0.6, 256 bits)";
+        for (name, driver, warned) in [
+            (llvmpipe, "llvmpipe Mesa 22.3.6 (LLVM 15.0.6)", true),
+            (llvmpipe, "4.5 (Core Profile) Mesa 22.3.6", true),
+            (llvmpipe, "llvmpipe Mesa 25.0.7-2 (LLVM 15.0.6)", false),
+            ("AMD Radeon RX 6800", "radv Mesa 22.3.6", false),
+            ("NVIDIA H100", "NVIDIA 580.1", false),
+        ] {
+            let adapter = Adapter { name: name.into(), driver: driver.into(), ..Adapter::default() };
+            assert_eq!(loop_cap_warning(&adapter).is_some(), warned, "{driver}");
+        }
+    }
+
+    #[test]
+    fn limits_are_named_whatever_their_value() {
+        for limits in [wgpu::Limits::defaults(), wgpu::Limits::unlimited()] {
+            let named = named_limits(&limits);
+            assert_eq!(named["max_bind_groups"], limits.max_bind_groups.into());
+            assert_eq!(named["max_buffer_size"], limits.max_buffer_size);
+        }
+    }
+}

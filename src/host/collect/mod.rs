@@ -1,0 +1,163 @@
+//! Brings logs and timestamps back from the GPU, without ever waiting.
+
+mod events;
+mod ledger;
+mod look;
+mod snapshot;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+
+use parking_lot::Mutex;
+
+use super::gpu::readback::{Lost, Readback};
+use super::runtime::Core;
+use super::timing::GpuClock;
+use crate::wgpu;
+pub(super) use events::{Event, Events};
+use ledger::Gain;
+pub(super) use ledger::Ledger;
+use snapshot::Snapshot;
+
+/// With this many snapshots on their way, the next waits and covers more.
+const MOST_IN_FLIGHT: usize = 32;
+
+/// Takes snapshots, and decodes them in order.
+///
+/// One thread at a time does the work and none waits for its turn, since the program's callbacks
+/// run inside our submissions and may come back here.
+pub(super) struct Collector {
+    work: Mutex<Work>,
+    /// Whether there may be work that the thread at it has not seen.
+    again: AtomicBool,
+    /// Whether to take a snapshot when it is worth one.
+    nudged: AtomicBool,
+    requested: AtomicU64,
+    served: AtomicU64,
+    lost: AtomicBool,
+    /// What the oldest snapshot waits for, if there is a snapshot.
+    awaited: Mutex<Option<Option<wgpu::SubmissionIndex>>>,
+}
+
+struct Work {
+    in_flight: VecDeque<Snapshot>,
+    issued: u64,
+    /// The latest request that the snapshots so far will answer.
+    granted: u64,
+    readback: Readback,
+    guess: look::Guess,
+    clock: GpuClock,
+}
+
+impl Collector {
+    pub fn new(queue: &wgpu::Queue) -> Self {
+        let work = Work {
+            in_flight: VecDeque::new(),
+            issued: 0,
+            granted: 0,
+            readback: Readback::default(),
+            guess: [0; 2],
+            clock: GpuClock::new(queue.get_timestamp_period()),
+        };
+        Self {
+            work: Mutex::new(work),
+            again: false.into(),
+            nudged: false.into(),
+            requested: 0.into(),
+            served: 0.into(),
+            lost: false.into(),
+            awaited: Mutex::new(None),
+        }
+    }
+
+    /// Asks for a snapshot of whatever is new.
+    pub fn nudge(&self) {
+        self.nudged.store(true, SeqCst);
+    }
+
+    /// Asks for all that has been submitted. The result is a ticket for [`Collector::has_served`].
+    pub fn request(&self) -> u64 {
+        self.requested.fetch_add(1, SeqCst) + 1
+    }
+
+    pub fn has_served(&self, ticket: u64) -> bool {
+        self.served.load(SeqCst) >= ticket
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(SeqCst)
+    }
+
+    pub fn lose(&self) {
+        self.lost.store(true, SeqCst);
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    pub fn awaited(&self) -> Option<Option<wgpu::SubmissionIndex>> {
+        self.awaited.lock().clone()
+    }
+
+    /// Does all that can be done now, or leaves it to the thread that is at it and gives `false`.
+    pub fn pump(&self, core: &Arc<Core>) -> bool {
+        self.again.store(true, SeqCst);
+        while self.again.load(SeqCst) {
+            let Some(mut work) = self.work.try_lock() else { return false };
+            self.again.store(false, SeqCst);
+            if self.is_lost() || self.collect(&mut work, core).is_err() {
+                self.lose();
+                work.in_flight.clear();
+                let ledger = &mut *core.ledger.lock();
+                ledger.catch_up(&core.events);
+                ledger.entries.clear();
+            } else {
+                self.issue(&mut work, core);
+            }
+            *self.awaited.lock() = work.in_flight.front().map(Snapshot::submission);
+        }
+        true
+    }
+
+    fn collect(&self, work: &mut Work, core: &Arc<Core>) -> Result<(), Lost> {
+        for snapshot in &mut work.in_flight {
+            if !snapshot.examine(core, &mut work.readback, &mut work.guess)? {
+                break;
+            }
+        }
+        core.ledger.lock().catch_up(&core.events);
+        while let Some(snapshot) = work.in_flight.pop_front_if(|snapshot| snapshot.is_complete(&mut core.ledger.lock()))
+        {
+            let ticket = snapshot.ticket;
+            core.hub.receive(snapshot.decode(core, &mut work.readback, &mut work.clock)?);
+            self.served.fetch_max(ticket, SeqCst);
+        }
+        Ok(())
+    }
+
+    fn issue(&self, work: &mut Work, core: &Arc<Core>) {
+        let ticket = self.requested.load(SeqCst);
+        let requested = ticket > work.granted;
+        if work.in_flight.len() >= MOST_IN_FLIGHT || !(self.nudged.swap(false, SeqCst) || requested) {
+            return;
+        }
+        let gain = core.ledger.lock().gain();
+        match gain {
+            Gain::Nothing => {}
+            Gain::Doubtful if !requested => return,
+            // The snapshots on their way will most likely cover these.
+            Gain::Doubtful if !work.in_flight.is_empty() => return,
+            Gain::Likely if !work.in_flight.is_empty() => return self.nudge(),
+            Gain::Doubtful | Gain::Likely | Gain::Fresh => {
+                work.issued += 1;
+                work.in_flight.push_back(Snapshot::issue(core, &mut work.readback, work.issued, work.guess));
+                // Its callbacks may have run already, and on a lost device nothing else will follow.
+                self.again.store(true, SeqCst);
+            }
+        }
+        work.granted = ticket;
+        match work.in_flight.back_mut() {
+            Some(last) => last.ticket = ticket,
+            None => _ = self.served.fetch_max(ticket, SeqCst),
+        }
+    }
+}
