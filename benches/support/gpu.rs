@@ -13,15 +13,10 @@ pub fn instance() -> wgpu::Instance {
 
 /// The fastest adapter's device, with default limits and those of `features` that it offers.
 pub fn device(instance: &wgpu::Instance, features: wgpu::Features) -> (wgpu::Device, wgpu::Queue) {
-    let options = wgpu::RequestAdapterOptions {
-        power_preference: wgpu::PowerPreference::HighPerformance,
-        ..Default::default()
-    };
+    let options =
+        wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
     let adapter = pollster::block_on(instance.request_adapter(&options)).expect("no GPU adapter");
-    let descriptor = wgpu::DeviceDescriptor {
-        required_features: features & adapter.features(),
-        ..Default::default()
-    };
+    let descriptor = wgpu::DeviceDescriptor { required_features: features & adapter.features(), ..Default::default() };
     pollster::block_on(adapter.request_device(&descriptor)).expect("no device")
 }
 

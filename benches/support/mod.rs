@@ -46,10 +46,7 @@ pub struct Group<'a> {
 
 impl<'a> Group<'a> {
     pub fn new(title: impl Into<String>) -> Self {
-        Self {
-            title: title.into(),
-            cases: Vec::new(),
-        }
+        Self { title: title.into(), cases: Vec::new() }
     }
 
     /// Adds a case that measures itself, so that it can leave out its set-up or use GPU time.

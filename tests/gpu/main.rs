@@ -1,0 +1,8 @@
+//! Tests that run shaders. They need an adapter, and fail without one.
+
+mod layouts;
+mod memory;
+mod reading;
+mod support;
+mod timing;
+mod unread;
