@@ -1,5 +1,7 @@
 //! Debugging for WGSL shaders.
 
+#[cfg(all(feature = "host", not(target_family = "wasm")))]
+pub mod characterise;
 #[cfg(feature = "host")]
 mod compat;
 

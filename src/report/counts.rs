@@ -41,6 +41,7 @@ pub fn write_listing(log: &Log, out: &mut dyn Write) -> io::Result<()> {
     super::write_remarks(log, out)
 }
 
+/// The listing in [`Format::Counts`](super::Format) alone, to follow a log's text. Empty without `counts`.
 pub fn listing(log: &Log) -> String {
     let mut text = String::new();
     for (shader, runs) in by_line(log) {

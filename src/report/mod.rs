@@ -30,6 +30,7 @@ mod trace;
 use std::io::{self, BufWriter, Write};
 
 pub use capture::{LoadError, load};
+pub use counts::listing as line_counts;
 #[cfg(not(target_family = "wasm"))]
 pub use file::{save, save_as};
 pub use format::{Format, UnknownFormat};

@@ -1,0 +1,202 @@
+//! The command line.
+
+use std::{path::PathBuf, str::FromStr};
+
+use anyhow::{Context, Result};
+use clap::{
+    Args, Parser, Subcommand, ValueEnum,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use wgsl_dbg::{Options, report::Format};
+
+const AFTER_HELP: &str = "\
+Exit status: 0; 1 when the shader reported a failure, passed the deadline or lost the device;
+2 for bad input or no usable adapter.";
+
+const SET_HELP: &str = "\
+A setting, on top of those in WGSL_DBG. Repeat it for more.
+  off                           make the calls no-ops
+  level=warn  shader=REGEX      which sites print
+  invocation=X[,Y[,Z]]  workgroup=X[,Y[,Z]]  pixel=X,Y  vertex=N  instance=N
+                                who prints; a number may be a range A..B
+  log_size=64MiB                room for records
+  loop_budget=N|off  deadline=5s
+                                hang detection
+  check=bounds,nan,division|all  watch=FUNCTION.NAME  counts
+                                hunts that need no edit to the shader
+  report=FILE                   also write .txt .md .json .jsonl .trace.json .html or .lcov
+  binding=GROUP,BINDING         where the log is bound";
+
+/// console.log, asserts, hang detection and profiling for WGSL shaders.
+#[derive(Parser)]
+#[command(name = "wgsl-dbg", version, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print a shader as it is after rewriting
+    Instrument(ShaderArgs),
+    /// Run a shader, with every resource that it declares, and print its log
+    #[command(after_help = AFTER_HELP)]
+    Run(Box<RunArgs>),
+    /// Show a log that was saved with report=FILE.jsonl
+    View(ViewArgs),
+    /// Measure what the device can do
+    Bench(BenchArgs),
+}
+
+#[derive(Args)]
+pub struct ShaderArgs {
+    /// The WGSL file, or - for standard input
+    pub file: PathBuf,
+    /// A setting, such as workgroup=37 or check=all (--help lists them)
+    #[arg(long, value_name = "KEY=VALUE", long_help = SET_HELP)]
+    pub set: Vec<String>,
+}
+
+impl ShaderArgs {
+    pub fn options(&self) -> Result<Options> {
+        let mut options = Options::default().with_env().context("in WGSL_DBG")?;
+        self.set.iter().try_for_each(|setting| options.apply(setting))?;
+        Ok(options)
+    }
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub shader: ShaderArgs,
+    /// The entry point. Several compute ones run in the order given, before any draw
+    #[arg(long, value_name = "NAME")]
+    pub entry: Vec<String>,
+    /// How many workgroups to dispatch [default: 1]
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = counts::<3>)]
+    pub dispatch: Option<[u32; 3]>,
+    /// Draw a triangle list [default: the vertices given by --buffer, or 3]
+    #[arg(long, value_name = "VERTICES[,INSTANCES]", value_parser = counts::<2>)]
+    pub draw: Option<[u32; 2]>,
+    /// The size of the render targets, and of textures that are given none
+    #[arg(long, value_name = "WxH", default_value = "16x16", value_parser = width_and_height)]
+    pub size: [u32; 2],
+
+    /// The contents of a buffer, of the immediates or of a vertex input: JSON, @FILE.json or @FILE.bin
+    #[arg(long, value_name = "NAME=VALUE", help_heading = "Resources")]
+    pub buffer: Vec<Named<String>>,
+    /// The length of a runtime-sized array [default: as given by --buffer, or 1024]
+    #[arg(long, value_name = "NAME=N", help_heading = "Resources")]
+    pub len: Vec<Named<u32>>,
+    /// The value of an override
+    #[arg(long = "override", value_name = "NAME=VALUE", help_heading = "Resources")]
+    pub overrides: Vec<Named<String>>,
+    /// The contents of a texture as @FILE.png, or its size as W[xH[xLAYERS]]
+    #[arg(long, value_name = "NAME=VALUE", help_heading = "Resources")]
+    pub texture: Vec<Named<String>>,
+    /// A sampler's modes: linear or nearest, and clamp, repeat or mirror [default: linear,clamp]
+    #[arg(long, value_name = "NAME=MODE[,MODE]", help_heading = "Resources")]
+    pub sampler: Vec<Named<String>>,
+    /// A vertex input that steps once an instance
+    #[arg(long, value_name = "NAME", help_heading = "Resources")]
+    pub per_instance: Vec<String>,
+
+    /// Print a buffer after the run
+    #[arg(long, value_name = "NAME", help_heading = "Output")]
+    pub print: Vec<String>,
+    /// Save the drawn image; or a storage texture by its name, or a target by its location
+    #[arg(long, value_name = "[NAME=]FILE.png", help_heading = "Output")]
+    pub save: Vec<String>,
+    /// How to show the log
+    #[arg(long, value_parser = formats(), default_value_t, help_heading = "Output")]
+    pub format: Format,
+    /// Run N more times from the same inputs, and give the times
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000), help_heading = "Output")]
+    pub repeat: Option<u32>,
+    /// Run again whenever the shader or an input file is saved
+    #[arg(long, help_heading = "Output")]
+    pub watch: bool,
+
+    #[command(flatten)]
+    pub adapter: AdapterArgs,
+}
+
+#[derive(Args)]
+pub struct ViewArgs {
+    /// The capture, or - for standard input
+    #[arg(value_name = "CAPTURE.jsonl")]
+    pub capture: PathBuf,
+    /// How to show the log
+    #[arg(long, value_parser = formats(), default_value_t)]
+    pub format: Format,
+    /// Write a report instead, in the format of the extension: .html .md .json .trace.json .txt .lcov
+    #[arg(long, short, value_name = "FILE", conflicts_with = "format")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct BenchArgs {
+    /// How to show the figures
+    #[arg(long, value_enum, default_value_t)]
+    pub format: BenchFormat,
+    #[command(flatten)]
+    pub adapter: AdapterArgs,
+}
+
+#[derive(Args)]
+pub struct AdapterArgs {
+    /// Use the adapter whose name or backend holds this text [default: the fastest]
+    #[arg(long = "adapter", id = "adapter", value_name = "TEXT", help_heading = "Device")]
+    pub name: Option<String>,
+}
+
+fn formats() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::ALL.iter().map(|format| format.name())).try_map(|name| name.parse::<Format>())
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum BenchFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+/// `NAME=VALUE`
+#[derive(Clone)]
+pub struct Named<T> {
+    pub name: String,
+    pub value: T,
+}
+
+impl<T: FromStr<Err: ToString>> FromStr for Named<T> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+        let value = value.trim().parse().map_err(|error: T::Err| error.to_string())?;
+        Ok(Self { name: name.trim().into(), value })
+    }
+}
+
+/// The value given for `name`.
+pub fn given<'a, T>(all: &'a [Named<T>], name: &str) -> Option<&'a T> {
+    all.iter().find(|named| named.name == name).map(|named| &named.value)
+}
+
+/// Up to `N` positive numbers, between commas or `x`s. Those left out are 1.
+pub fn counts<const N: usize>(text: &str) -> Result<[u32; N], String> {
+    let mut counts = [1; N];
+    for (index, part) in text.split([',', 'x', 'X', '×']).enumerate() {
+        let count = counts.get_mut(index).ok_or(format!("expected at most {N} numbers"))?;
+        *count = (part.trim().parse().ok().filter(|&count| count > 0))
+            .ok_or(format!("`{part}` is not a whole number from 1 to {}", u32::MAX))?;
+    }
+    Ok(counts)
+}
+
+fn width_and_height(text: &str) -> Result<[u32; 2], String> {
+    if text.trim().parse::<u32>().is_ok() {
+        return Err(format!("expected a width and a height, such as {text}x{text}"));
+    }
+    counts(text)
+}

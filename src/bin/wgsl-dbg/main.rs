@@ -1,0 +1,68 @@
+//! The `wgsl-dbg` program: rewrites and runs shaders without a host program.
+
+mod args;
+mod bench;
+mod files;
+mod gpu;
+mod output;
+mod run;
+mod watch;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use wgsl_dbg::{Log, report};
+
+use args::{Cli, Command, ShaderArgs, ViewArgs};
+
+/// How a command ended, when its input was good.
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Passed,
+    Failed,
+}
+
+impl Outcome {
+    fn of(log: &Log) -> Self {
+        if log.ensure_ok().is_ok() { Self::Passed } else { Self::Failed }
+    }
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Instrument(args) => instrument(&args),
+        Command::Run(args) if args.watch => watch::watch(&args),
+        Command::Run(args) => run::run(&args),
+        Command::View(args) => view(&args),
+        Command::Bench(args) => bench::bench(&args),
+    };
+    match outcome {
+        Ok(Outcome::Passed) => ExitCode::SUCCESS,
+        Ok(Outcome::Failed) => ExitCode::from(1),
+        Err(error) => {
+            output::error(format_args!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn instrument(args: &ShaderArgs) -> Result<Outcome> {
+    let options = args.options()?;
+    let shader = wgsl_dbg::instrument_wgsl_with(&files::name(&args.file), &files::read_text(&args.file)?, &options)?;
+    output::to_stdout(|out| out.write_all(shader.wgsl().as_bytes()))?;
+    shader.warnings().iter().for_each(output::note);
+    if let Some(binding) = shader.binding() {
+        output::note(format_args!("the log is at @group({}) @binding({})", binding.group, binding.binding));
+    }
+    Ok(Outcome::Passed)
+}
+
+fn view(args: &ViewArgs) -> Result<Outcome> {
+    let log = report::load(files::open(&args.capture)?).with_context(|| files::name(&args.capture))?;
+    match &args.output {
+        Some(path) => report::save(&log, path)?,
+        None => output::show(&log, args.format)?,
+    }
+    Ok(Outcome::of(&log))
+}

@@ -1,0 +1,10 @@
+//! The `wgsl-dbg` program, run as a user runs it.
+
+mod bench;
+mod buffers;
+mod commands;
+mod draw;
+mod failures;
+mod support;
+mod textures;
+mod watch;
