@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::collect::{Collector, Event, Events, Ledger};
+use super::collect::{Collector, Event, Events, Ledger, Patience};
 use super::gpu::Gpu;
 use super::gpu::page::{Page, Run};
 use super::gpu::pages::Pages;
@@ -31,6 +31,8 @@ pub(crate) struct Core {
     pub(super) adapter: Arc<Adapter>,
     /// Metal gives stale timestamps until a pass has completed.
     pub(super) resolves_late: bool,
+    /// See [`Patience`].
+    pub(super) submit_blocks: bool,
     pages: Mutex<Pages>,
     pub(super) queries: Option<Mutex<Queries>>,
     pub(super) ledger: Mutex<Ledger>,
@@ -50,6 +52,7 @@ impl Runtime {
         Self(Arc::new(Core {
             adapter,
             resolves_late: info.backend == wgpu::Backend::Metal,
+            submit_blocks: info.device_type == wgpu::DeviceType::Cpu,
             pages: Mutex::new(Pages::new(&gpu.limits, &hub.options())),
             queries: gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(Mutex::default),
             ledger: Mutex::new(Ledger::new(hub.pass_numbers.clone())),
@@ -106,8 +109,8 @@ impl Runtime {
         if passes.is_empty() && self.hub.is_detached() {
             return forward();
         }
-        // A second fetch for an earlier submission should not queue up behind this one.
-        self.pump();
+        // A fetch for an earlier submission should not queue up behind this one.
+        self.collector.pump(self, Patience::Ample);
         let logs = passes.iter().any(|pass| !pass.pages.is_empty());
         let (number, ids) = self.ledger.lock().begin_submission(passes, self.hub.clock.now_ns());
         let submitting = Submitting(self, number, ids);
@@ -121,14 +124,15 @@ impl Runtime {
         result
     }
 
-    /// Keeps memory bounded in a program that encodes watched passes and never reads.
+    /// Takes the snapshots of a program with watched passes that never reads, or never leaves its
+    /// queue idle.
     pub(super) fn keep_up(&self) {
         let mut ledger = self.ledger.lock();
         ledger.catch_up(&self.events);
-        if ledger.backlog() >= MOST_BACKLOG {
+        if ledger.backlog() >= if self.collector.is_deferred() { 1 } else { MOST_BACKLOG } {
             drop(ledger);
             self.collector.nudge();
-            self.pump();
+            self.collector.pump(self, Patience::Ample);
         }
     }
 
@@ -163,7 +167,7 @@ impl Core {
     /// See [`Collector::pump`].
     pub(super) fn pump(self: &Arc<Self>) -> bool {
         self.waiting.touch(self.hub.clock);
-        self.collector.pump(self)
+        self.collector.pump(self, Patience::None)
     }
 
     pub(super) fn take_slots(&self, pipeline: &Arc<Pipeline>, wanted: u32) -> Run {

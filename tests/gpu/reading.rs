@@ -153,6 +153,25 @@ fn polling_alone_brings_the_records() {
 }
 
 #[test]
+fn polling_brings_records_although_the_gpu_is_never_idle() {
+    let gpu = Gpu::new();
+    let dbg = gpu.debugger("");
+    let pipeline =
+        pipeline(&dbg, &kernel("var x = id.x; for (var i = 0; i < 2000000; i++) { x = x * x + 1u; } console.log(x);"));
+    let (mut records, mut finishing) = (0, None);
+    for _ in 0..12 {
+        let submitted = gpu.queue.submit([gpu.dispatch(&dbg, "frame", &pipeline, 1)]);
+        // One frame runs ahead, as under a swap chain.
+        if let Some(submission) = finishing.replace(submitted) {
+            gpu.wait_for(submission);
+        }
+        records += dbg.poll().unwrap().record_count();
+    }
+    assert!(records >= 6, "{records}");
+    assert_eq!(records + dbg.read().unwrap().record_count(), 12);
+}
+
+#[test]
 fn an_async_read_needs_nobody_to_poll() {
     fn sendable<T: Send>(future: T) -> T {
         future

@@ -114,7 +114,11 @@ impl Gpu {
     }
 
     pub fn wait(&self) {
-        self.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        self.wait_for(None);
+    }
+
+    pub fn wait_for(&self, submission: impl Into<Option<wgpu::SubmissionIndex>>) {
+        self.device.poll(wgpu::PollType::Wait { submission_index: submission.into(), timeout: None }).unwrap();
     }
 }
 

@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 use super::gpu::readback::{Lost, Readback};
 use super::runtime::Core;
 use super::timing::GpuClock;
+use super::wait;
 use crate::wgpu;
 pub(super) use events::{Event, Events};
 use ledger::Gain;
@@ -22,6 +23,17 @@ use snapshot::Snapshot;
 
 /// With this many snapshots on their way, the next waits and covers more.
 const MOST_IN_FLIGHT: usize = 32;
+
+/// Whether our submissions may wait for the work ahead of them.
+///
+/// On lavapipe `submit` blocks, with no timeout, until the submission before it has finished.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Patience {
+    /// Where `submit` blocks, fetch only when the queue is idle.
+    None,
+    /// The program is about to submit, and so would wait as long itself.
+    Ample,
+}
 
 /// Takes snapshots, and decodes them in order.
 ///
@@ -36,8 +48,10 @@ pub(super) struct Collector {
     requested: AtomicU64,
     served: AtomicU64,
     lost: AtomicBool,
-    /// What the oldest snapshot waits for, if there is a snapshot.
-    awaited: Mutex<Option<Option<wgpu::SubmissionIndex>>>,
+    /// Whether a fetch is waiting for the queue to be idle.
+    deferred: AtomicBool,
+    /// The submission that the oldest snapshot waits for.
+    awaited: Mutex<Option<wgpu::SubmissionIndex>>,
 }
 
 struct Work {
@@ -67,6 +81,7 @@ impl Collector {
             requested: 0.into(),
             served: 0.into(),
             lost: false.into(),
+            deferred: false.into(),
             awaited: Mutex::new(None),
         }
     }
@@ -93,36 +108,48 @@ impl Collector {
         self.lost.store(true, SeqCst);
     }
 
+    pub fn is_deferred(&self) -> bool {
+        self.deferred.load(SeqCst)
+    }
+
+    /// What must finish before there is more to do, if anything must: a submission, or all of them.
     #[cfg(not(target_family = "wasm"))]
     pub fn awaited(&self) -> Option<Option<wgpu::SubmissionIndex>> {
-        self.awaited.lock().clone()
+        if self.is_deferred() { Some(None) } else { self.awaited.lock().clone().map(Some) }
     }
 
     /// Does all that can be done now, or leaves it to the thread that is at it and gives `false`.
-    pub fn pump(&self, core: &Arc<Core>) -> bool {
+    pub fn pump(&self, core: &Arc<Core>, patience: Patience) -> bool {
         self.again.store(true, SeqCst);
         while self.again.load(SeqCst) {
             let Some(mut work) = self.work.try_lock() else { return false };
             self.again.store(false, SeqCst);
-            if self.is_lost() || self.collect(&mut work, core).is_err() {
+            let mut deferred = false;
+            let mut may_submit = || {
+                deferred = deferred || core.submit_blocks && patience == Patience::None && wait::is_busy(core);
+                !deferred
+            };
+            if self.is_lost() || self.collect(&mut work, core, &mut may_submit).is_err() {
                 self.lose();
                 work.in_flight.clear();
                 let ledger = &mut *core.ledger.lock();
                 ledger.catch_up(&core.events);
                 ledger.entries.clear();
             } else {
-                self.issue(&mut work, core);
+                self.issue(&mut work, core, may_submit);
             }
-            *self.awaited.lock() = work.in_flight.front().map(Snapshot::submission);
+            self.deferred.store(deferred, SeqCst);
+            *self.awaited.lock() = work.in_flight.front().and_then(Snapshot::submission);
         }
         true
     }
 
-    fn collect(&self, work: &mut Work, core: &Arc<Core>) -> Result<(), Lost> {
+    fn collect(&self, work: &mut Work, core: &Arc<Core>, mut may_submit: impl FnMut() -> bool) -> Result<(), Lost> {
         for snapshot in &mut work.in_flight {
-            if !snapshot.examine(core, &mut work.readback, &mut work.guess)? {
+            if !snapshot.examine(core, &mut work.guess)? {
                 break;
             }
+            snapshot.follow_up(core, &mut work.readback, &mut may_submit);
         }
         core.ledger.lock().catch_up(&core.events);
         while let Some(snapshot) = work.in_flight.pop_front_if(|snapshot| snapshot.is_complete(&mut core.ledger.lock()))
@@ -134,7 +161,7 @@ impl Collector {
         Ok(())
     }
 
-    fn issue(&self, work: &mut Work, core: &Arc<Core>) {
+    fn issue(&self, work: &mut Work, core: &Arc<Core>, mut may_submit: impl FnMut() -> bool) {
         let ticket = self.requested.load(SeqCst);
         let requested = ticket > work.granted;
         if work.in_flight.len() >= MOST_IN_FLIGHT || !(self.nudged.swap(false, SeqCst) || requested) {
@@ -147,7 +174,10 @@ impl Collector {
             // The snapshots on their way will most likely cover these.
             Gain::Doubtful if !work.in_flight.is_empty() => return,
             Gain::Likely if !work.in_flight.is_empty() => return self.nudge(),
-            Gain::Doubtful | Gain::Likely | Gain::Fresh => {
+            _ if !may_submit() => return self.nudge(),
+            _ => {
+                // Passes that the look at the queue found done need no marker.
+                core.ledger.lock().catch_up(&core.events);
                 work.issued += 1;
                 work.in_flight.push_back(Snapshot::issue(core, &mut work.readback, work.issued, work.guess));
                 // Its callbacks may have run already, and on a lost device nothing else will follow.

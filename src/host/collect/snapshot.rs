@@ -27,8 +27,15 @@ pub(super) struct Snapshot {
     looks: Vec<Look>,
     timestamps: Timestamps,
     first: Fetch,
-    examined: bool,
-    second: Option<Fetch>,
+    second: Second,
+}
+
+enum Second {
+    /// The first fetch has yet to be examined.
+    Unknown,
+    Needless,
+    Planned(Plan),
+    Submitted(Fetch),
 }
 
 impl Snapshot {
@@ -54,46 +61,59 @@ impl Snapshot {
             core.gpu.queue.on_submitted_work_done(core.events.report(Event::Marker(id)));
         }
         let first = readback.fetch(&core.gpu, plan, core.on_arrival());
-        Self { id, ticket: 0, candidates, marker: None, looks, timestamps, first, examined: false, second: None }
+        Self { id, ticket: 0, candidates, marker: None, looks, timestamps, first, second: Second::Unknown }
     }
 
     /// The submission that it waits for.
     pub fn submission(&self) -> Option<wgpu::SubmissionIndex> {
-        self.second.as_ref().unwrap_or(&self.first).submission.clone()
+        match &self.second {
+            Second::Submitted(second) => second.submission.clone(),
+            _ => self.first.submission.clone(),
+        }
     }
 
-    /// Looks at the first fetch once it is there, and starts the second. Says whether it was there.
-    pub fn examine(&mut self, core: &Arc<Core>, readback: &mut Readback, guess: &mut Guess) -> Result<bool, Lost> {
-        if self.examined || !self.first.has_arrived() {
-            return Ok(self.examined);
+    /// Looks at the first fetch once it is there, and plans the second. Says whether it was there.
+    pub fn examine(&mut self, core: &Core, guess: &mut Guess) -> Result<bool, Lost> {
+        let arrived = self.first.has_arrived();
+        if arrived && matches!(self.second, Second::Unknown) {
+            let (bytes, mut plan) = (self.first.bytes()?, Plan::default());
+            let logged = self.looks.iter_mut().map(|look| look.examine(&bytes, &mut plan));
+            *guess = logged.reduce(|sum, more| [sum[0] + more[0], sum[1] + more[1]]).unwrap_or(*guess);
+            if core.resolves_late {
+                self.timestamps.plan(&mut plan);
+            }
+            self.second = if plan.is_empty() { Second::Needless } else { Second::Planned(plan) };
         }
-        let mut plan = Plan::default();
-        let bytes = self.first.bytes()?;
-        let logged = self.looks.iter_mut().map(|look| look.examine(&bytes, &mut plan));
-        *guess = logged.reduce(|sum, more| [sum[0] + more[0], sum[1] + more[1]]).unwrap_or(*guess);
-        // The program's callbacks run in the next submit, and may destroy the device.
-        drop(bytes);
-        if core.resolves_late {
-            self.timestamps.plan(&mut plan);
+        Ok(arrived)
+    }
+
+    pub fn follow_up(&mut self, core: &Arc<Core>, readback: &mut Readback, may_submit: impl FnOnce() -> bool) {
+        if let Second::Planned(plan) = &mut self.second
+            && may_submit()
+        {
+            self.second = Second::Submitted(readback.fetch(&core.gpu, std::mem::take(plan), core.on_arrival()));
         }
-        self.second = (!plan.is_empty()).then(|| readback.fetch(&core.gpu, plan, core.on_arrival()));
-        self.examined = true;
-        Ok(true)
     }
 
     pub fn is_complete(&mut self, ledger: &mut Ledger) -> bool {
         self.marker = self.marker.or_else(|| ledger.take_marker(self.id));
-        self.examined
-            && self.second.as_ref().is_none_or(Fetch::has_arrived)
-            && (self.marker.is_some() || !self.candidates.iter().any(|candidate| candidate.is_in_doubt()))
+        let fetched = match &self.second {
+            Second::Unknown | Second::Planned(_) => false,
+            Second::Needless => true,
+            Second::Submitted(second) => second.has_arrived(),
+        };
+        fetched && (self.marker.is_some() || !self.candidates.iter().any(|candidate| candidate.is_in_doubt()))
     }
 
-    pub fn decode(self, core: &Core, readback: &mut Readback, clock: &mut GpuClock) -> Result<Batch, Lost> {
-        let first = self.first.bytes()?;
-        let second = self.second.as_ref().map(Fetch::bytes).transpose()?;
-        let batch = self.assemble(core, [&first, second.as_deref().unwrap_or_default()], clock);
-        drop((first, second));
-        [Some(self.first), self.second].into_iter().flatten().for_each(|fetch| readback.recycle(fetch));
+    pub fn decode(mut self, core: &Core, readback: &mut Readback, clock: &mut GpuClock) -> Result<Batch, Lost> {
+        let second = match std::mem::replace(&mut self.second, Second::Needless) {
+            Second::Submitted(second) => Some(second),
+            _ => None,
+        };
+        let bytes = (self.first.bytes()?, second.as_ref().map(Fetch::bytes).transpose()?);
+        let batch = self.assemble(core, [&bytes.0, bytes.1.as_deref().unwrap_or_default()], clock);
+        drop(bytes);
+        second.into_iter().chain([self.first]).for_each(|fetch| readback.recycle(fetch));
         Ok(batch)
     }
 

@@ -38,7 +38,8 @@ impl Request {
 
 /// Collects what has arrived, and asks for what is new.
 pub(super) fn glance(core: &Arc<Core>) -> Result<(), ReadError> {
-    run_callbacks(core);
+    // For the callbacks that it runs.
+    is_busy(core);
     core.collector.nudge();
     core.pump();
     check(core)

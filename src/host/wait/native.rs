@@ -17,6 +17,9 @@ use crate::wgpu;
 /// A program that has not touched its device for this long is taken to be waiting for events.
 const IDLE_NS: u64 = 100_000_000;
 
+/// Time enough to fetch the log of a GPU that has recovered since a read gave up on it.
+const LAST_LOOK: Duration = Duration::from_millis(250);
+
 #[derive(Default)]
 pub(crate) struct State {
     last_active_ns: AtomicU64,
@@ -25,6 +28,8 @@ pub(crate) struct State {
     background: ReentrantMutex<()>,
     /// Whether the last wait ended at the deadline.
     stalled: AtomicBool,
+    /// Whether a drop has already waited in vain.
+    abandoned: AtomicBool,
 }
 
 impl State {
@@ -63,22 +68,25 @@ pub(crate) fn collect_if_idle(core: &Arc<Core>) {
     }
 }
 
-pub(super) fn run_callbacks(core: &Core) {
+/// Runs the callbacks that are due, and says whether any submission is unfinished.
+pub(crate) fn is_busy(core: &Core) -> bool {
     let _polling = core.waiting.as_program();
-    poll_device(core, wgpu::PollType::Poll);
+    poll_device(core, wgpu::PollType::Poll).is_some_and(|status| !status.is_queue_empty())
 }
 
-fn poll_device(core: &Core, poll_type: wgpu::PollType) {
+/// Gives `None` at a timeout, and for a lost device.
+fn poll_device(core: &Core, poll_type: wgpu::PollType) -> Option<wgpu::PollStatus> {
     if core.collector.is_lost() {
-        return;
+        return None;
     }
     // wgpu panics when it meets a lost device here. Any other panic is from the program's callbacks.
-    if let Err(panic) = catch_unwind(AssertUnwindSafe(|| core.gpu.device.poll(poll_type))) {
+    catch_unwind(AssertUnwindSafe(|| core.gpu.device.poll(poll_type).ok())).unwrap_or_else(|panic| {
         match panic.downcast_ref::<String>() {
             Some(message) if message.contains("Error in Device::poll") => core.collector.lose(),
             _ => resume_unwind(panic),
         }
-    }
+        None
+    })
 }
 
 /// Waits until every request has been served, and gives the first failure.
@@ -138,12 +146,16 @@ pub(in crate::host) async fn until_served(requests: Vec<Request>, deadline: Dura
 
 /// Collects what is left, for a debugger that is being dropped.
 pub(crate) fn drain(core: &Arc<Core>) {
-    // A failure that a read has reported is neither waited for nor told again.
+    // A failure that a read has reported is hardly waited for, and not told again.
     let stalled = core.waiting.stalled.load(SeqCst);
     let known = stalled || core.collector.is_lost();
-    let deadline = if stalled { Duration::ZERO } else { core.hub.options().deadline };
+    let deadline = match (stalled, core.waiting.abandoned.load(SeqCst)) {
+        (false, _) => core.hub.options().deadline,
+        (true, false) => LAST_LOOK,
+        (true, true) => Duration::ZERO,
+    };
     let Err(error) = block_until_served(&[Request::new(core.clone())], deadline) else { return };
-    if matches!(error, ReadError::Deadline { .. }) {
+    if matches!(error, ReadError::Deadline { .. }) && !core.waiting.abandoned.swap(true, SeqCst) {
         // The last handle to a queue waits for it, with no timeout, when it is dropped.
         std::mem::forget(core.gpu.queue.clone());
     }

@@ -18,7 +18,10 @@ impl State {
     pub fn as_program(&self) -> impl Sized {}
 }
 
-pub(super) fn run_callbacks(_: &Core) {}
+/// It cannot be known, and nothing here blocks on a busy queue.
+pub(crate) fn is_busy(_: &Core) -> bool {
+    false
+}
 
 /// There is no deadline: the browser has its own, and loses the device at it.
 pub(in crate::host) async fn until_served(requests: Vec<Request>, _: Duration) -> Result<(), ReadError> {
