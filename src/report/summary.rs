@@ -53,20 +53,23 @@ pub fn rows(log: &Log, catalog: &Catalog) -> Vec<Row> {
     let mut all: Vec<_> = catalog.series.iter().zip(sums).collect();
     all.sort_by_key(|(series, _)| {
         let (site, shader) = (series.site, catalog.tallies[series.tally].shader.name());
-        (!site.kind.is_failure(), shader, site.line, site.column, series.stage, series.mark.is_none(), series.mark)
+        let place = (shader, site.line, site.column, series.tally);
+        (!site.kind.is_failure(), place, series.stage, series.mark.is_none(), series.mark)
     });
 
-    let mut rows = Vec::new();
+    let (mut rows, mut previous) = (Vec::new(), None);
     for (series, (count, nodes)) in all {
+        let (tally, failure) = (&catalog.tallies[series.tally], series.site.kind.is_failure());
+        if failure && previous.replace(series.tally) != Some(series.tally) {
+            let value = format!("{}: {}", series.title, tally.template());
+            rows.push(Row { site: tally.place(), value, count: tally.calls(), ..Row::default() });
+        }
         let first = rows.len();
-        let failure = series.site.kind.is_failure();
         for (index, (node, shape)) in nodes.iter().zip(&series.site.shapes).enumerate() {
             node.rows(shape, series.value_name(index).to_owned(), &mut rows);
         }
-        if failure || rows.len() == first {
-            let template = catalog.tallies[series.tally].template();
-            let value = if failure { format!("{}: {template}", series.title) } else { template };
-            rows.insert(first, Row { value, count, ..Row::default() });
+        if rows.len() == first && !failure {
+            rows.push(Row { value: tally.template(), count, ..Row::default() });
         }
         rows[first..].iter_mut().for_each(|row| row.site.clone_from(&series.place));
     }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::error::Category;
 
 use super::{
     CommandLine, CountLine, EndLine, FORMAT, HeaderLine, NoteLine, PassLine, PipelineLine, ProfileLine, VERSION,
@@ -89,7 +88,7 @@ struct BufferLine {
 
 fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, Problem> {
     serde_json::from_slice(line.trim_ascii_end()).map_err(|error| {
-        if error.classify() == Category::Eof {
+        if error.is_eof() || (error.is_syntax() && !line.ends_with(b"\n")) {
             return Problem::Cut("in the middle of this line");
         }
         // The parser saw one line alone, so only its column is right.

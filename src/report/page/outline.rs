@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 
 use super::text::{CHUNK_LINES, Longest, MAX_NUMBERS};
 use crate::profile::{Elapsed, Profile};
-use crate::record::{Log, Pass, Value, printable};
+use crate::record::{Log, Pass, Value, printable, printable_message};
 use crate::report::counts;
 use crate::report::figures::{self, bytes, counted, duration};
 use crate::report::series::{Catalog, Series, item_name};
@@ -93,16 +93,20 @@ impl Outline {
         let failures = (catalog.failures())
             .map(|(site, tally)| json!({ "site": site, "example": tally.example.map(|(record, _)| record) }));
         let mut facts = catalog.totals(log);
-        facts.extend(log.profile.adapter.as_deref().map(figures::adapter));
+        facts.extend(log.profile.adapter.as_deref().map(|adapter| printable(&figures::adapter(adapter)).into_owned()));
         let dropped = log.dropped().iter().filter(|dropped| !dropped.site().kind.is_failure());
-        let notes: Vec<_> = figures::warnings(log).into_iter().chain(dropped.map(ToString::to_string)).collect();
+        let notes: Vec<_> = figures::warnings(log)
+            .iter()
+            .map(|note| printable_message(note).into_owned())
+            .chain(dropped.map(ToString::to_string))
+            .collect();
 
         let mut outline = json!({
             "records": self.records,
             "chunk": CHUNK_LINES,
             "facts": facts,
             "notes": notes,
-            "buffers": log.buffers().iter().map(|buffer| buffer.message()).collect::<Json>(),
+            "buffers": log.buffers().iter().map(|buffer| printable(&buffer.message()).into_owned()).collect::<Json>(),
             "shaders": shaders.collect::<Json>(),
             "sites": sites.collect::<Json>(),
             "series": catalog.series.iter().zip(longest).map(|(it, values)| series(it, values)).collect::<Json>(),

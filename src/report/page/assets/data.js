@@ -57,10 +57,10 @@ function searchableText(record) {
 /** The text of one number in one of a record's values; undefined past the end of a slice. */
 function numberText(record, { value, index }) {
   const text = markedText(record);
-  for (let at = 0; at < text.length && value >= 0; at++) {
+  for (let at = 0, current = -1; at < text.length && current <= value; at++) {
     const code = text.charCodeAt(at);
-    if (code === NEXT_VALUE) value--;
-    else if (value === 0 && (code === NUMBER || code === HIDDEN_NUMBER) && index-- === 0) {
+    if (code === NEXT_VALUE) current++;
+    else if (current === value && (code === NUMBER || code === HIDDEN_NUMBER) && index-- === 0) {
       return text.slice(at + 1, text.indexOf(NUMBER_END, at));
     }
   }

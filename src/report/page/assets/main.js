@@ -27,7 +27,8 @@ class App {
     $("facts").textContent = outline.facts.join(" · ");
     document.title = [...outline.shaders.slice(0, 1).map(({ name }) => name), "wgsl-dbg"].join(" · ");
     $("buffers").hidden = !outline.buffers.length;
-    $("buffer-text").textContent = outline.buffers.join("\n");
+    $("buffer-text").textContent = outline.buffers.map((text) =>
+      (text.length > 1e5 ? `${text.slice(0, 1e5)}… (the text form has the rest)` : text)).join("\n");
     $("notes").hidden = !outline.notes.length;
     for (const note of outline.notes) $("notes").append(element("li", "", note));
     this.listFailures();

@@ -1,0 +1,142 @@
+// Uses the page as a person would. tests/report/page.rs runs this, with the logs of tests/report/sample.rs in $PAGES.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { launch, open } from "./browser.js";
+
+const browser = await launch();
+after(() => browser.close());
+
+function scenario(title, name, steps, options) {
+  test(title, async () => {
+    const { page, problems } = await open(browser, join(process.env.PAGES, `${name}.html`), options);
+    await steps(page, JSON.parse(readFileSync(join(process.env.PAGES, `${name}.json`))));
+    assert.deepEqual(problems, []);
+    await page.close();
+  });
+}
+
+/** The rows in view, each as its cells joined by a space. */
+const rows = (page, list) => page.locator(`#${list} [role=option]`).evaluateAll((all) =>
+  all.map((row) => Array.from(row.children, (cell) => cell.textContent).filter(Boolean).join(" ")));
+const messages = (page) => page.locator("#message-list .message").allTextContents();
+const text = (page, id) => page.locator(`#${id}`).textContent();
+const frames = (page) => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+
+/** Where a cell of a grid of `across` × `down` is on the canvas: the grid is centred, with square cells. */
+async function cellPosition(page, [x, y], [across, down]) {
+  const { width, height } = await page.locator("#heat-canvas").boundingBox();
+  const size = Math.floor(Math.min(96, width / across, height / down));
+  return { x: width / 2 + (x + 0.3 - across / 2) * size, y: height / 2 + (y + 0.2 - down / 2) * size };
+}
+
+scenario("a failure comes first, and leads to its line and examples", "frames", async (page) => {
+  assert.equal(await page.locator("main > :visible").first().getAttribute("id"), "failures");
+  assert.match(await text(page, "failure-list"), /^assert100×step\.wgsl:6\[3,0,0\] .*speed < 9\.0.*11\.5$/);
+  await page.click("#failure-list button");
+  assert.equal(await text(page, "message-count"), "1 of 49 messages");
+  assert.match(await page.locator("#source-list [aria-selected=true]").textContent(), /^1006 +console\.assert/);
+  assert.match(await text(page, "notes"), /shade\.wgsl:4 dropped: 7 records not kept/);
+});
+
+scenario("filters narrow the messages", "frames", async (page) => {
+  await page.fill("#search", "SPEED 1");
+  assert.deepEqual(await messages(page), ["speed 1.0", "speed 1.5", "speed 10.0", "speed 10.5", "speed 11.0", "speed 11.5"]);
+  await page.fill("#invocation", "1..3");
+  assert.deepEqual(await messages(page), ["speed 1.0", "speed 10.5", "speed 11.0"]);
+  await page.fill("#invocation", "x");
+  assert.match(await text(page, "message-count"), /An invocation is/);
+  await page.click("#clear");
+  await page.selectOption("#level", { label: "warn and up" });
+  assert.equal(await text(page, "message-count"), "9 of 49 messages");
+  await page.click("#clear");
+  await page.selectOption("#shader", { label: "shade.wgsl" });
+  await page.click("#source-list [role=option]:has-text('console.debug')");
+  assert.equal(await text(page, "message-count"), "32 of 49 messages");
+  assert.equal((await rows(page, "source-list"))[3], '39 4     console.debug("uv", uv);');
+});
+
+scenario("the sliders move the table over passes and frames", "frames", async (page) => {
+  await page.fill("#pass", "0");
+  assert.deepEqual((await rows(page, "table-list")).slice(0, 2), ["[0,0,0] 0.0 00fa", "[1,0,0] 0.5 00fb"]);
+  await page.fill("#pass", "1");
+  assert.equal((await rows(page, "table-list"))[1], "[1,0] (1.0, 0.0)");
+  await page.fill("#frame", "1");
+  assert.equal(await text(page, "pass-name"), '4 of 4: pass 3 "draw"');
+  assert.equal((await rows(page, "table-list"))[1], "[1,0] (11.0, 0.0)");
+});
+
+scenario("a click on a pixel gives its value and its messages, and a NaN is marked", "frames", async (page) => {
+  await page.fill("#pass", "1");
+  await page.click("#heat-canvas", { position: await cellPosition(page, [2, 1], [4, 4]) });
+  assert.equal(await text(page, "heat-value"), "[2,1] = 2.0");
+  assert.deepEqual(await rows(page, "message-list"), ["pass 1 shade.wgsl:4 [2,1] debug uv (2.0, 1.0)"]);
+  assert.equal(await text(page, "heat-special"), "1 NaN");
+  const colour = await page.locator("#heat-canvas").evaluate((canvas, { x, y }) =>
+    [...canvas.getContext("2d").getImageData(x, y, 1, 1).data], await cellPosition(page, [3, 0], [4, 4]));
+  assert.deepEqual(colour, [255, 0, 170, 255]);
+
+  await page.fill("#frame", "1");
+  assert.equal(await text(page, "heat-value"), "[2,1] = 12.0");
+  assert.deepEqual(await messages(page), ["uv (12.0, 1.0)"]);
+  await page.selectOption("#heat-field", { label: "uv.y · shade.wgsl:4" });
+  assert.equal(await text(page, "heat-value"), "[2,1] = 1.0");
+});
+
+scenario("the heat map has the value of a number that was printed in hex", "frames", async (page) => {
+  await page.selectOption("#heat-field", { label: "id.x · step.wgsl:5" });
+  assert.deepEqual([await text(page, "heat-min"), await text(page, "heat-max")], ["250", "253"]);
+});
+
+scenario("the keyboard is enough", "frames", async (page) => {
+  const press = async (...keys) => { for (const key of keys) await page.keyboard.press(key); };
+  await press("Tab", "Enter");
+  assert.equal(await page.getAttribute("#theme", "aria-pressed"), "true");
+  await page.focus("#frame");
+  await press("Tab", "ArrowRight");
+  assert.equal(await text(page, "pass-name"), '4 of 4: pass 3 "draw"');
+  await page.focus("#zoom-in");
+  await press("Tab", "ArrowRight", "ArrowRight", "ArrowDown", "Enter");
+  assert.deepEqual(await messages(page), ["uv (11.0, 1.0)"]);
+  await press("/", "Tab", "Tab", "Tab", "Tab", "ArrowDown", "Enter");
+  assert.match(await text(page, "message-detail"), /^shade\.wgsl:4 in main · fragment \[1,1\] · pass 3 "draw" · draw 0/);
+});
+
+scenario("timing and memory are shown, in the system's colours", "frames", async (page) => {
+  assert.deepEqual(await rows(page, "timeline-list"), ['pass 2 "simulate" 250.00 µs 9 messages', 'pass 3 "draw" 1.50 ms 16 messages']);
+  assert.equal((await rows(page, "memory-list"))[0], "particles 4.00 KiB likely leak: grew by 2.00 KiB over 2 frames");
+  assert.ok(await page.isVisible("#memory-chart"));
+  assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(17, 20, 24)");
+}, { colorScheme: "dark" });
+
+scenario("markup stays text", "hostile", async (page, lines) => {
+  await page.click("#message-list [role=option]");
+  assert.ok((await text(page, "message-detail")).endsWith(lines[0].split("[0,0,0] ")[1]));
+  assert.equal(await page.locator("img, b").count(), 0);
+  assert.match((await rows(page, "source-list"))[0], /<\/script><!-- <script>/);
+  for (const id of ["pass-name", "memory-list", "notes", "facts", "buffer-text"]) {
+    assert.match(await text(page, id), /<\/script><img src=x/, id);
+    assert.doesNotMatch(await text(page, id), /[\x1b\u202e]/, id);
+  }
+  assert.equal(await text(page, "heat-max"), "7");
+});
+
+scenario("a long list shows the text form's very lines, wherever it is scrolled", "flood", async (page, lines) => {
+  for (const share of [0, 0.4094, 1]) {
+    await page.locator("#message-list").evaluate((list, share) => (list.scrollTop = share * list.scrollHeight), share);
+    await frames(page);
+    const shown = await rows(page, "message-list");
+    const first = lines.indexOf(shown[0]);
+    assert.ok(Math.abs(first - share * lines.length) < 30 && shown.length < 30);
+    assert.deepEqual(shown, lines.slice(first, first + shown.length));
+  }
+  assert.equal((await rows(page, "message-list")).at(-1), lines.at(-1));
+  await page.locator("#table-list").press("End");
+  assert.match((await rows(page, "table-list")).at(-1), /^\[19999,0,0\] 19999 /);
+});
+
+scenario("an empty log opens", "empty", async (page) => {
+  assert.equal(await text(page, "facts"), "0 passes · 0 messages · 0 failures");
+});

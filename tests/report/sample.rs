@@ -1,0 +1,143 @@
+//! Logs that several tests share.
+
+use std::sync::Arc;
+
+use serde_json::json;
+use wgsl_dbg::Log;
+use wgsl_dbg::profile::*;
+use wgsl_dbg::record::{Buffer, Scalar, Shape};
+
+use crate::builder::{Builder, timed};
+
+const STEP: &str = r#"@compute @workgroup_size(4)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let speed = f32(id.x) / 2.0;
+    console.log("speed", speed);
+    console.warn("bits=%04x", id.x);
+    console.assert(speed < 9.0, speed);
+}
+"#;
+
+const SHADE: &str = r#"@fragment
+fn main(@builtin(position) at: vec4f) -> @location(0) vec4f {
+    let uv = at.xy / 4.0;
+    console.debug("uv", uv);
+    return vec4f(uv, 0.0, 1.0);
+}
+"#;
+
+/// Two frames, each a dispatch of 4 and then a draw of 4 × 4 pixels, with a failure, a NaN and a leak.
+///
+/// `speed` is `x / 2 + 10 * frame`. `uv` is `(x + 10 * frame, y)`, but for a NaN at pixel 3,0.
+pub fn frames() -> Log {
+    let mut builder = Builder::new();
+    builder.shader("step.wgsl", STEP, "").shader("shade.wgsl", SHADE, "");
+    for frame in 0..2 {
+        let start = 1_000_000 + 16_000_000 * u64::from(frame);
+        builder.using(0).pass("simulate", json!({ "frame": frame, "timing": timed(start, 250_000) })).command();
+        for x in 0..4 {
+            let speed = (x as f32 / 2.0 + 10.0 * frame as f32).to_bits();
+            builder.record("\"speed\"", &[x, 0, 0], &[speed]).record("bits=", &[x, 0, 0], &[250 + x]);
+            if (frame, x) == (1, 3) {
+                builder.record("assert", &[x, 0, 0], &[speed]);
+            }
+        }
+        let fields = json!({ "frame": frame, "type": "render", "timing": timed(start + 200_000, 1_500_000) });
+        builder.using(1).pass("draw", fields).command();
+        for (y, x) in (0..16).map(|pixel| (pixel / 4, pixel % 4)) {
+            let u = if (x, y) == (3, 0) { f32::NAN } else { (x + 10 * frame) as f32 };
+            builder.record("debug", &[x, y], &[u.to_bits(), (y as f32).to_bits()]);
+        }
+    }
+    let mut log = builder.dropped("debug", 7).using(0).dropped("assert", 99).log();
+    log.profile = profile("particles");
+    log
+}
+
+pub const HOSTILE: &str =
+    "</script><img src=x onerror=\"document.title='run'\"> a|b `c` \"d\" \\\n\r\x1b[2J\u{9b}\u{202e}";
+
+/// A log with [`HOSTILE`] wherever a user's text can stand.
+pub fn hostile() -> Log {
+    let source = "// </script><!-- <script> \x1b[2J\n\
+        @compute @workgroup_size(1) fn main() {\n\
+            console.log(\"</script><img src=x> ``` \x01\x04\x1b[2J\\n| second line\", 7u);\n\
+            console.assert(false, \"<b>|\");\n\
+        }";
+    let mut builder = Builder::new();
+    builder.shader(HOSTILE, source, "").pass(HOSTILE, json!({ "timing": timed(0, 5) })).command();
+    builder.record("log", &[0, 0, 0], &[7]).record("assert", &[0, 0, 0], &[]).dropped("log", 1);
+    let mut log = builder.line("note", json!({ "message": HOSTILE })).log();
+    log.push_buffer(Buffer::new(HOSTILE, Shape::Scalar(Scalar::U32), &[1, 0, 0, 0]).unwrap());
+    log.profile = profile(HOSTILE);
+    Arc::make_mut(log.profile.adapter.as_mut().unwrap()).name = HOSTILE.into();
+    log
+}
+
+fn profile(label: &str) -> Profile {
+    let stats = |ns| Stats { count: 2, min_ns: ns, mean_ns: ns, max_ns: ns, p50_ns: ns, p95_ns: ns, p99_ns: ns };
+    let buffer = Allocation {
+        label: label.into(),
+        category: Category::Buffer,
+        bytes: 2048,
+        usage: "COPY_DST | STORAGE".into(),
+        frame: 0,
+        texture: None,
+    };
+    let layout = TextureLayout { format: "Rgba8Unorm".into(), size: [4, 4, 1], dimensions: 2, mips: 1, samples: 4 };
+    let target = Allocation {
+        label: "screen".into(),
+        category: Category::RenderTarget,
+        bytes: 256,
+        usage: "RENDER_ATTACHMENT".into(),
+        frame: 0,
+        texture: Some(layout),
+    };
+    let sample = |frame: u64| Sample {
+        at_ns: 16_000_000 * (frame + 1),
+        frame,
+        frame_ns: Some(16_000_000),
+        buffer_bytes: 2048 * (frame + 1),
+        texture_bytes: 256,
+    };
+    Profile {
+        adapter: Some(Arc::new(Adapter {
+            name: "Test GPU".into(),
+            backend: "vulkan".into(),
+            device_type: "DiscreteGpu".into(),
+            driver: "test 1.0".into(),
+            features: vec!["TIMESTAMP_QUERY".into()],
+            limits: [("max_bind_groups".into(), 4)].into(),
+        })),
+        frames: Some(Frames { last_ns: 16_000_000, fps: 62.5, time: stats(16_000_000) }),
+        passes: Arc::new(vec![PassStats { label: "simulate".into(), instrumented: true, gpu: stats(250_000) }]),
+        memory: Arc::new(Memory {
+            totals: MemoryTotals {
+                buffers: 2,
+                buffer_bytes: 4096,
+                textures: 1,
+                texture_bytes: 256,
+                peak_bytes: 4352,
+                debugger_bytes: 64 << 20,
+            },
+            allocations: [buffer.clone(), buffer, target].map(Arc::new).into(),
+            leaks: vec![Leak { label: label.into(), count: 2, bytes: 4096, grown_bytes: 2048, frames: 2 }],
+            allocator: None,
+        }),
+        timeline: Arc::new(vec![sample(0), sample(1)]),
+    }
+}
+
+/// `count` invocations that each print an id and two numbers of random bits, which do not compress.
+pub fn flood(count: u32) -> Log {
+    let source = "@compute @workgroup_size(256) fn main(@builtin(global_invocation_id) id: vec3u) {
+        console.log(\"hello\", id.x, i32(id.x), f32(id.x));
+    }";
+    let mut builder = Builder::new();
+    builder.shader("flood.wgsl", source, "").pass("flood", json!({})).command();
+    for x in 0..count {
+        let [a, b] = [1, 2].map(|round| (0..3).fold(x + round * count, |h, _| (h ^ h >> 15).wrapping_mul(0x2c1b_3c6d)));
+        builder.record("hello", &[x, 0, 0], &[x, a, (b as f32 / u32::MAX as f32).to_bits()]);
+    }
+    builder.log()
+}
