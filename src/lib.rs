@@ -10,6 +10,8 @@ mod compat;
 pub use compat::wgpu;
 
 #[cfg(feature = "host")]
+mod attach;
+#[cfg(feature = "host")]
 mod host;
 mod instrument;
 mod options;
@@ -17,6 +19,8 @@ pub mod profile;
 pub mod record;
 pub mod report;
 
+#[cfg(feature = "host")]
+pub use attach::{Attached, Native, attach, attach_device, attach_device_with, attach_with};
 #[cfg(feature = "host")]
 pub use host::{
     ComputePass, ComputePipeline, Debugger, PipelineError, PipelineLayout, ReadError, RenderPass, RenderPipeline,

@@ -36,6 +36,6 @@ pub use hub::Summary;
 pub(crate) use layout::Layout;
 pub(crate) use memory::Registration;
 pub(crate) use pipeline::{Access, Pipeline, visibility};
-pub(crate) use recorder::{EncodedPass, PassRecorder, Slot};
+pub(crate) use recorder::{EncodedPass, PassRecorder};
 pub(crate) use runtime::Runtime;
 pub use session::Session;

@@ -1,5 +1,6 @@
 //! Tests that run shaders. They need an adapter, and fail without one.
 
+mod attach;
 mod deadline;
 mod layouts;
 mod memory;

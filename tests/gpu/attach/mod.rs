@@ -1,0 +1,11 @@
+//! `attach`: programs that know nothing of us, on an attached instance.
+
+mod behaviour;
+mod drawing;
+mod encoding;
+mod handle;
+mod profile;
+mod rig;
+mod room;
+#[cfg(target_os = "linux")]
+mod soak;
