@@ -70,7 +70,7 @@ mod tests {
     fn limits_are_named_whatever_their_value() {
         for limits in [wgpu::Limits::defaults(), wgpu::Limits::unlimited()] {
             let named = named_limits(&limits);
-            assert_eq!(named["max_bind_groups"], limits.max_bind_groups.into());
+            assert_eq!(named["max_bind_groups"], u64::from(limits.max_bind_groups));
             assert_eq!(named["max_buffer_size"], limits.max_buffer_size);
         }
     }

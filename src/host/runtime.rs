@@ -136,6 +136,11 @@ impl Runtime {
         }
     }
 
+    /// Collects all that has been submitted, within the deadline, before the device goes.
+    pub fn drain(&self) {
+        wait::drain(self);
+    }
+
     /// Runs a call of the program's that waits for the device, such as `poll`, then collects.
     pub fn program_poll<R>(&self, forward: impl FnOnce() -> R) -> R {
         let polling = self.waiting.as_program();
@@ -207,7 +212,7 @@ impl Deref for Runtime {
 
 impl Drop for Runtime {
     fn drop(&mut self) {
-        wait::drain(&self.0);
+        self.drain();
         self.hub.remove_device(&self.0);
     }
 }

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::ReadError;
-use super::hub::{Hub, Summary};
+use super::hub::{Freshness, Hub, Summary};
 use super::outbox::console;
 use super::wait::{self, Request};
 use crate::profile::Memory;
@@ -42,7 +42,7 @@ impl Session {
     #[cfg(not(target_family = "wasm"))]
     pub fn read(&self) -> Result<Log, ReadError> {
         let outcome = wait::block_until_served(&self.request()?, self.hub().options().deadline);
-        self.conclude(outcome, true)
+        self.conclude(outcome, Freshness::Unchanged)
     }
 
     /// The same as `read`, without blocking. It needs nobody to poll the device.
@@ -50,7 +50,7 @@ impl Session {
     /// If the future is dropped, its records stay for the next read.
     pub async fn read_async(&self) -> Result<Log, ReadError> {
         let outcome = wait::until_served(self.request()?, self.hub().options().deadline).await;
-        self.conclude(outcome, true)
+        self.conclude(outcome, Freshness::Unchanged)
     }
 
     /// Gives what has arrived, and starts to fetch what is new. It never waits, so it suits a frame
@@ -58,7 +58,7 @@ impl Session {
     pub fn poll(&self) -> Result<Log, ReadError> {
         self.begin_read()?;
         let outcomes: Vec<_> = self.hub().devices().iter().map(wait::glance).collect();
-        self.conclude(outcomes.into_iter().collect(), false)
+        self.conclude(outcomes.into_iter().collect(), Freshness::Recent)
     }
 
     fn begin_read(&self) -> Result<(), ReadError> {
@@ -70,8 +70,8 @@ impl Session {
         Ok(self.hub().devices().into_iter().map(Request::new).collect())
     }
 
-    fn conclude(&self, outcome: Result<(), ReadError>, waited: bool) -> Result<Log, ReadError> {
-        let log = self.hub().take_log(waited);
+    fn conclude(&self, outcome: Result<(), ReadError>, freshness: Freshness) -> Result<Log, ReadError> {
+        let log = self.hub().take_log(freshness);
         match outcome {
             Ok(()) => Ok(log),
             Err(error) => Err(error.with_log(log)),
@@ -144,7 +144,7 @@ impl Session {
 
     /// Every tracked buffer and texture that is alive now.
     pub fn memory(&self) -> Arc<Memory> {
-        self.hub().memory(true)
+        self.hub().memory(Freshness::Now)
     }
 
     /// Writes the `report` file now, if that setting names one, with all that has arrived.

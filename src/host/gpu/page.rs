@@ -118,11 +118,15 @@ impl Page {
         })
     }
 
-    /// Empties a page that nobody holds. Its last snapshot has cleared the site counters.
+    /// Empties a page that nobody holds, or all but a thousandth of it. Its last snapshot has cleared the site counters.
     pub(super) fn reset(&self, gpu: &Gpu, options: &Arc<Options>) {
         let state = &mut *self.state.lock();
         let PageState { seen, hung, mut seating, .. } = std::mem::take(state);
-        if seen != Header::default() {
+        // For a few messages, the write would cost as much as the rest of the read.
+        let little = seen.cursors[0].min(self.layout.record_words / 1024);
+        if seen == (Header { cursors: [little, 0], ..Header::default() }) {
+            state.seen = seen;
+        } else {
             gpu.queue.write_buffer(&self.buffer, self.layout.header_offset(), bytemuck::bytes_of(&Header::default()));
         }
         seating.adopt(options);

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::{Mutex, ReentrantMutex};
 
-use super::Hub;
+use super::{Freshness, Hub};
 use crate::host::outbox::{Batch, Capture, Outbox, console};
 use crate::profile::Sample;
 use crate::{Log, OptionError};
@@ -109,10 +109,10 @@ impl Hub {
         }
     }
 
-    /// All that is unread. A read that has `waited` has time for a fresh look at memory.
-    pub(in crate::host) fn take_log(&self, waited: bool) -> Log {
+    /// All that is unread.
+    pub(in crate::host) fn take_log(&self, freshness: Freshness) -> Log {
         let mut log = self.delivery.outbox.lock().take();
-        log.profile = self.profile(self.take_timeline(), waited);
+        log.profile = self.profile(self.take_timeline(), freshness);
         self.delivery.remember(&log);
         if let Some(callback) = self.delivery.callback().filter(|_| !(log.is_empty() && log.passes.is_empty())) {
             callback(&log);
@@ -131,7 +131,7 @@ impl Hub {
         }
         if has_callback {
             drop(outbox);
-            self.take_log(false);
+            self.take_log(Freshness::Recent);
             return;
         }
         let overdue = || outbox.waiting_since_ns().is_some_and(|since_ns| self.clock.now_ns() >= since_ns + GRACE_NS);
@@ -169,7 +169,7 @@ impl Hub {
         let _sending = self.delivery.sending.lock();
         let (mut log, mut timeline) = self.delivery.capture.lock().contents();
         self.sample().push_onto(&mut timeline);
-        log.profile = self.profile(timeline, true);
+        log.profile = self.profile(timeline, Freshness::Now);
         crate::report::save(&log, path)
     }
 

@@ -15,6 +15,7 @@ use super::session::{Handle, Session};
 use super::timing::Clock;
 use crate::{Options, wgpu};
 use deliver::Delivery;
+pub(super) use profiler::Freshness;
 use profiler::Profiler;
 pub use profiler::Summary;
 use watches::Watches;

@@ -25,6 +25,23 @@ pub struct Summary {
     pub memory: MemoryTotals,
 }
 
+/// How old the allocator's report may be.
+#[derive(Clone, Copy)]
+pub(crate) enum Freshness {
+    Recent,
+    /// Recent, and with nothing allocated or freed since, as far as we know.
+    Unchanged,
+    Now,
+}
+
+/// The allocator's last report.
+#[derive(Clone, Copy)]
+struct Asked {
+    at_ns: u64,
+    totals: MemoryTotals,
+    report: Option<AllocatorReport>,
+}
+
 type Subscriber = Arc<dyn Fn(&Summary) + Send + Sync>;
 
 #[derive(Default)]
@@ -35,8 +52,7 @@ pub(super) struct Profiler {
     passes: PassTimes,
     /// The samples since the last read.
     timeline: Vec<Sample>,
-    /// The allocator's last report, and when it was made.
-    allocator: Option<(u64, Option<AllocatorReport>)>,
+    allocator: Option<Asked>,
     subscriber: Option<Subscriber>,
 }
 
@@ -88,19 +104,19 @@ impl Hub {
         }
     }
 
-    /// With `fresh`, the allocator is asked again however recently it was.
-    pub(in crate::host) fn memory(&self, fresh: bool) -> Arc<Memory> {
-        let now_ns = self.clock.now_ns();
-        let last = self.profiler.lock().allocator;
-        let allocator = match last {
-            Some((at_ns, report)) if !fresh && now_ns.saturating_sub(at_ns) < ALLOCATOR_REPORT_NS => report,
-            _ => {
-                let report = self.allocator_report();
-                self.profiler.lock().allocator = Some((now_ns, report));
-                report
+    pub(in crate::host) fn memory(&self, freshness: Freshness) -> Arc<Memory> {
+        let (now_ns, totals) = (self.clock.now_ns(), self.inventory.totals());
+        let last = self.profiler.lock().allocator.filter(|last| {
+            let recent = now_ns.saturating_sub(last.at_ns) < ALLOCATOR_REPORT_NS;
+            match freshness {
+                Freshness::Recent => recent,
+                Freshness::Unchanged => recent && last.totals == totals,
+                Freshness::Now => false,
             }
-        };
-        self.inventory.snapshot(allocator)
+        });
+        let asked = last.unwrap_or_else(|| Asked { at_ns: now_ns, totals, report: self.allocator_report() });
+        self.profiler.lock().allocator = Some(asked);
+        self.inventory.snapshot(asked.report)
     }
 
     /// The sum over the devices, if each has a report.
@@ -123,9 +139,9 @@ impl Hub {
         timeline
     }
 
-    pub(super) fn profile(&self, timeline: Vec<Sample>, fresh: bool) -> Profile {
+    pub(super) fn profile(&self, timeline: Vec<Sample>, freshness: Freshness) -> Profile {
         let Summary { frames, passes, .. } = self.summary();
         let adapter = self.profiler.lock().adapter.clone();
-        Profile { adapter, frames, passes, memory: self.memory(fresh), timeline: timeline.into() }
+        Profile { adapter, frames, passes, memory: self.memory(freshness), timeline: timeline.into() }
     }
 }
