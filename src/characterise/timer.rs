@@ -68,8 +68,8 @@ impl<'a> Timer<'a> {
         wgpu::util::DownloadBuffer::read_buffer(self.device, self.queue, &buffer.slice(..), move |bytes| {
             _ = sender.send(bytes);
         });
-        // The debugger's wait has a deadline, and survives the loss of the device.
-        self.once(|_| {})?;
+        // Waiting for a later pass, unlike a poll, has a deadline and survives the loss of the device.
+        self.once(|encoder| drop(self.debugger.compute_pass(encoder, &Default::default())))?;
         receiver.try_recv().ok().and_then(Result::ok).ok_or(Error::Unreadable)
     }
 }

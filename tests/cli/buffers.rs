@@ -110,6 +110,23 @@ fn wide_and_narrow_numbers_come_back_exactly() {
 }
 
 #[test]
+fn special_floats_may_be_bare_as_python_writes_them() {
+    let folder = compute("struct S { NaNs: vec4f } @group(0) @binding(0) var<uniform> s: S;", "console.log(s.NaNs);");
+    assert_eq!(folder.messages(r#"--buffer s={"NaNs":[NaN,-Infinity,Infinity,"NaN"]}"#), ["(NaN, -inf, inf, NaN)"]);
+}
+
+#[test]
+fn binding_arrays_have_a_resource_for_each_element() {
+    let folder = compute(
+        "enable wgpu_binding_array; struct S { a: u32 }
+         @group(0) @binding(0) var images: binding_array<texture_2d<f32>>;
+         @group(0) @binding(1) var<storage, read_write> all: binding_array<S, 2>;",
+        "all[1].a += textureDimensions(images[3]).x;",
+    );
+    assert_eq!(folder.messages(r#"--buffer all={"a":1} --print all"#), ["all[0] = S { a: 1 }", "all[1] = S { a: 17 }"]);
+}
+
+#[test]
 fn immediates_take_a_value() {
     let folder = compute("struct P { a: u32, b: vec2f } var<immediate> p: P;", "console.log(p);");
     assert_eq!(folder.messages(r#"--buffer p={"a":3,"b":[1,2]}"#), ["P { a: 3, b: (1.0, 2.0) }"]);

@@ -59,6 +59,14 @@ fn view_shows_a_capture_as_the_run_did() {
 }
 
 #[test]
+fn counts_follow_the_text_and_nothing_is_said_twice() {
+    let folder = shader(&format!("{SQUARES} @group(0) @binding(0) var<uniform> u: u32;"));
+    let text = folder.run("--set counts --set binding=0,1 --print u").with_status(0).stdout;
+    assert_holds(&text, "4 | 2 |     console.log");
+    assert_eq!(text.matches("u = 0").count(), 1, "{text}");
+}
+
+#[test]
 fn a_report_that_cannot_be_written_does_not_cost_the_log() {
     let ended = shader(SQUARES).run("--set report=no/such/folder.html").with_status(2);
     assert_holds(&ended.stdout, "square 9");

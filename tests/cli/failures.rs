@@ -32,6 +32,7 @@ fn a_mistake_in_the_shader_is_shown_in_its_line() {
 #[test]
 fn what_the_device_cannot_do_is_bad_input() {
     shader("@compute @workgroup_size(4096) fn main() {}").refuses(&[("", "4096")]);
+    compute("enable subgroups;", "console.log(subgroupAdd(1u));").refuses(&[("", "enable subgroups;")]);
     let folder = compute("@group(99) @binding(0) var<uniform> u: u32;", "_ = u;");
     folder.refuses(&[("", "group index 99"), ("--adapter no-such-thing", "the adapters are")]);
     let ended = finish(folder.program("run s.wgsl").env("WGPU_BACKEND", "noop")).with_status(2);

@@ -25,7 +25,7 @@ A setting, on top of those in WGSL_DBG. Repeat it for more.
   check=bounds,nan,division|all  watch=FUNCTION.NAME  counts
                                 hunts that need no edit to the shader
   report=FILE                   also write .txt .md .json .jsonl .trace.json .html or .lcov
-  binding=GROUP,BINDING         where the log is bound";
+  binding=GROUP,BINDING         where `instrument` binds the log";
 
 /// console.log, asserts, hang detection and profiling for WGSL shaders.
 #[derive(Parser)]

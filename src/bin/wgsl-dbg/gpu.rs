@@ -62,6 +62,18 @@ impl Gpu {
         }
     }
 
+    /// The same after a shader module was made, since wgpu 31 keeps the cause out of its error.
+    pub fn check_compiled(&self, module: &wgpu::ShaderModule) -> Result<()> {
+        let checked = self.check();
+        let info = pollster::block_on(module.get_compilation_info());
+        match info.messages.iter().find(|message| message.message_type == wgpu::CompilationMessageType::Error) {
+            Some(cause) => {
+                bail!("{} cannot run this shader: {}", self.device.adapter_info().name, cause.message.trim())
+            }
+            None => checked,
+        }
+    }
+
     pub fn download(&self, buffer: &wgpu::Buffer, deadline: Duration) -> Result<Vec<u8>> {
         let (sender, receiver) = std::sync::mpsc::channel();
         wgpu::util::DownloadBuffer::read_buffer(&self.device, &self.queue, &buffer.slice(..), move |bytes| {

@@ -16,6 +16,9 @@ use wgsl_dbg::{Log, report};
 
 use args::{Cli, Command, ShaderArgs, ViewArgs};
 
+/// naga recurses over a shader, and wgpu runs it again on whatever the rewriter lets through.
+const STACK_BYTES: usize = 256 << 20;
+
 /// How a command ended, when its input was good.
 #[derive(Clone, Copy, PartialEq)]
 enum Outcome {
@@ -30,13 +33,14 @@ impl Outcome {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let command = Cli::parse().command;
+    let outcome = stacker::grow(STACK_BYTES, || match command {
         Command::Instrument(args) => instrument(&args),
         Command::Run(args) if args.watch => watch::watch(&args),
         Command::Run(args) => run::run(&args),
         Command::View(args) => view(&args),
         Command::Bench(args) => bench::bench(&args),
-    };
+    });
     match outcome {
         Ok(Outcome::Passed) => ExitCode::SUCCESS,
         Ok(Outcome::Failed) => ExitCode::from(1),

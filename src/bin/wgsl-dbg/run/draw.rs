@@ -35,6 +35,9 @@ impl Draw {
     pub fn new(setup: &Setup, resources: &Resources, plan: &Plan) -> Result<Self> {
         let name_of = |entry: usize| setup.module.entry_points[entry].name.as_str();
         let (streams, counts) = vertices::streams(setup, &interface::inputs(setup.module, plan.vertex))?;
+        if counts[0] % 3 != 0 {
+            output::note(format_args!("{} vertices are no whole triangles, and a driver may skip the last", counts[0]));
+        }
         let bindings = Bindings::new(setup, resources, &plan.drawn().collect::<Vec<_>>())?;
         let outputs = interface::outputs(setup.module, plan.fragment);
         let targets = targets(setup, &outputs)?;

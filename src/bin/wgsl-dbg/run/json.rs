@@ -1,15 +1,29 @@
 //! Reading JSON without losing any of it.
 
-use std::{collections::HashSet, fmt};
+use std::{borrow::Cow, collections::HashSet, fmt};
 
+use regex::{Captures, Regex};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 /// Parses `text`, and refuses a key that is given twice, of which serde_json would keep the last.
 pub fn parse(text: &str) -> serde_json::Result<serde_json::Value> {
+    let text = &quote_special_floats(text);
     if text.contains('{') {
         serde_json::from_str::<UniqueKeys>(text)?;
     }
     serde_json::from_str(text)
+}
+
+/// Python writes `NaN` and `Infinity` bare, and they are what people come to debug.
+fn quote_special_floats(text: &str) -> Cow<'_, str> {
+    if !text.contains("NaN") && !text.contains("Infinity") {
+        return text.into();
+    }
+    let string_or_special = Regex::new(r#""(?:[^"\\]|\\.)*"|(NaN|-?Infinity)"#).expect("the pattern is valid");
+    string_or_special.replace_all(text, |found: &Captures| match found.get(1) {
+        Some(special) => format!("\"{}\"", special.as_str()),
+        None => found[0].to_owned(),
+    })
 }
 
 struct UniqueKeys;

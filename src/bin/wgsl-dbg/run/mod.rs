@@ -74,11 +74,13 @@ pub fn run(args: &RunArgs) -> Result<Outcome> {
     let mut options = args.shader.options()?;
     // Written here and not by the debugger, so that it holds the printed buffers.
     let report = options.report.take();
+    // The layouts are made here, so the log needs no fixed place.
+    options.binding = None;
     let source = &files::read_text(&args.shader.file)?;
     let gpu = &Gpu::open(&args.adapter, source)?;
     let debugger = &Debugger::with_exact_options(&gpu.device, &gpu.queue, options.clone());
     let shader = &debugger.create_shader_module(&files::name(&args.shader.file), source)?;
-    gpu.check()?;
+    gpu.check_compiled(shader)?;
 
     let (module, info) = shader.instrumented().module();
     let plan = Plan::new(module, args)?;
