@@ -95,7 +95,8 @@ impl Leaks {
     pub fn suspects(&self, frame: u64) -> Vec<Leak> {
         let suspect = |(name, label): (&Arc<str>, &Label)| {
             let climb = label.climb.as_ref()?;
-            (climb.rises >= RISES && climb.goes_on_at(frame)).then(|| Leak {
+            let still_held = label.bytes >= climb.from_bytes.midpoint(label.high);
+            (climb.rises >= RISES && climb.goes_on_at(frame) && still_held).then(|| Leak {
                 label: name.to_string(),
                 count: label.count,
                 bytes: label.bytes,
@@ -112,10 +113,7 @@ impl Leaks {
 impl Label {
     fn end_frame(&mut self, frame: u64) {
         self.changed = false;
-        self.climb.take_if(|climb| {
-            let halfway = climb.from_bytes.midpoint(self.high);
-            self.bytes < halfway || !climb.goes_on_at(frame)
-        });
+        self.climb.take_if(|climb| !climb.goes_on_at(frame));
         if self.bytes > self.high {
             let climb = self.climb.get_or_insert(Climb {
                 from_bytes: self.high,
