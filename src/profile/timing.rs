@@ -12,8 +12,6 @@ pub struct Timing {
     pub elapsed: Elapsed,
     /// When the CPU began to encode it.
     pub encoded_ns: u64,
-    /// Whether it ran an instrumented shader. Prints, guards and checks slow a pass.
-    pub instrumented: bool,
 }
 
 impl Timing {

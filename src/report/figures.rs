@@ -64,10 +64,6 @@ pub fn warnings(log: &Log) -> Vec<String> {
     hung.chain(log.notes().iter().cloned()).collect()
 }
 
-pub fn instrumented(pass: &Pass) -> bool {
-    pass.instrumented || pass.timing.instrumented
-}
-
 /// What is known of a pass's time, and how.
 pub fn timing(pass: &Pass) -> (Option<Span>, &'static str) {
     match pass.timing.elapsed {

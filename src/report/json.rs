@@ -74,7 +74,7 @@ impl<'a> PassFacts<'a> {
             submission: pass.submission,
             gpu_ns: pass.timing.gpu_ns(),
             timing: pass.timing.elapsed,
-            instrumented: figures::instrumented(pass),
+            instrumented: pass.instrumented,
             hung: pass.commands.iter().any(|command| command.hung),
             pipelines: pipelines.collect(),
             records: pass.record_count(),

@@ -74,13 +74,13 @@ fn passes(log: &Log, document: &mut Document) -> io::Result<()> {
             label(pass.label.as_deref().unwrap_or_default()),
             span.map_or("-".to_owned(), |span| duration(span.duration_ns)),
             basis.to_owned(),
-            yes(figures::instrumented(pass)),
+            yes(pass.instrumented),
             pass.record_count().to_string(),
             pipelines.join(", "),
         ]
     });
     document.table([">pass", ">frame", "label", ">time", "basis", "instrumented", ">records", "pipelines"], rows)?;
-    if log.passes().iter().any(figures::instrumented) { document.paragraph(SLOWED) } else { Ok(()) }
+    if log.passes().iter().any(|pass| pass.instrumented) { document.paragraph(SLOWED) } else { Ok(()) }
 }
 
 fn statistics(profile: &Profile, document: &mut Document) -> io::Result<()> {

@@ -165,15 +165,14 @@ impl Snapshot {
 }
 
 fn into_pass(Entry { pass, submission, commands, .. }: Entry, number: u64, elapsed: Elapsed) -> Pass {
-    let instrumented = !pass.stretches.is_empty();
     Pass {
         number,
         label: pass.label,
         kind: pass.kind,
         submission,
         frame: pass.frame,
-        timing: Timing { elapsed, encoded_ns: pass.encoded_ns, instrumented },
-        instrumented,
+        timing: Timing { elapsed, encoded_ns: pass.encoded_ns },
+        instrumented: !pass.stretches.is_empty(),
         pipelines: pass.pipelines,
         commands,
     }

@@ -53,7 +53,7 @@ impl Outline {
             "series": series,
             "span": span.map(|span| [span.start_ns, span.duration_ns]),
             "time": time,
-            "instrumented": figures::instrumented(pass),
+            "instrumented": pass.instrumented,
             "table": {
                 "start": first_line,
                 "end": self.table_lines,

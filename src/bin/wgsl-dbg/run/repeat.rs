@@ -49,7 +49,7 @@ impl Times {
         self.0.resize_with(log.passes().len(), PassTimes::default);
         for (times, pass) in self.0.iter_mut().zip(log.passes()) {
             times.label = printable(pass.label.as_deref().unwrap_or_default()).into();
-            times.instrumented |= pass.timing.instrumented;
+            times.instrumented |= pass.instrumented;
             times.wall |= matches!(pass.timing.elapsed, Elapsed::SubmissionWall(_));
             match pass.timing.elapsed {
                 Elapsed::Gpu(span) | Elapsed::SubmissionWall(span) => times.nanoseconds.push(span.duration_ns as f64),
