@@ -72,7 +72,7 @@ impl Sample {
         if timeline.len() >= Profile::MAX_SAMPLES {
             let first = timeline[0].at_ns;
             let step = self.at_ns.saturating_sub(first) / (Profile::MAX_SAMPLES as u64 / 2) + 1;
-            timeline.dedup_by_key(|sample| sample.at_ns.saturating_sub(first) / step);
+            timeline.dedup_by(|later, kept| later.at_ns.saturating_sub(kept.at_ns) < step);
             timeline.truncate(Profile::MAX_SAMPLES - 1);
         }
         timeline.push(self);
