@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::record::printable;
 
 /// A longer cell pushes its neighbours aside, rather than widening every row.
-const MAX_COLUMN_WIDTH: usize = 60;
+const MAX_COLUMN_WIDTH: usize = 100;
 
 /// The room that a column gives to a cell.
 pub fn width(cell: &str) -> usize {

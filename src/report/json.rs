@@ -106,8 +106,10 @@ pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
             "example": tally.example.map(|(_, record)| record.to_string()),
         })
     });
-    let counts =
-        counts::by_line(log).into_iter().map(|(shader, runs)| json!({ "shader": shader.name(), "lines": runs }));
+    let counts = counts::by_line(log).into_iter().map(|(shader, runs)| {
+        let lines = runs.iter().map(|(line, runs)| json!({ "line": line, "runs": runs.most }));
+        json!({ "shader": shader.name(), "lines": lines.collect::<Value>() })
+    });
     let basis = |basis| if profile.adapter.is_some() { basis } else { "unavailable" };
     let report = Report {
         format: "wgsl-dbg report",

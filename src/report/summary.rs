@@ -61,7 +61,7 @@ pub fn rows(log: &Log, catalog: &Catalog) -> Vec<Row> {
     for (series, (count, nodes)) in all {
         let (tally, failure) = (&catalog.tallies[series.tally], series.site.kind.is_failure());
         if failure && previous.replace(series.tally) != Some(series.tally) {
-            let value = format!("{}: {}", series.title, tally.template());
+            let value = abridged(format!("{}: {}", series.title, tally.template()));
             rows.push(Row { site: tally.place(), value, count: tally.calls(), ..Row::default() });
         }
         let first = rows.len();
@@ -69,11 +69,19 @@ pub fn rows(log: &Log, catalog: &Catalog) -> Vec<Row> {
             node.rows(shape, series.value_name(index).to_owned(), &mut rows);
         }
         if rows.len() == first && !failure {
-            rows.push(Row { value: tally.template(), count, ..Row::default() });
+            rows.push(Row { value: abridged(tally.template()), count, ..Row::default() });
         }
         rows[first..].iter_mut().for_each(|row| row.site.clone_from(&series.place));
     }
     rows
+}
+
+/// Enough of a message to know it by, since its site stands beside it.
+fn abridged(mut message: String) -> String {
+    if let Some((at, _)) = message.char_indices().nth(56) {
+        message.replace_range(at.., "...");
+    }
+    message
 }
 
 /// The sums of a scalar, or of the items of a composite.

@@ -138,7 +138,7 @@ impl Table {
         table
     }
 
-    /// Marks come in the order of their numbers, then sites in the order of the source.
+    /// Marks come in the order of their numbers, then sites in the order of the source, then failures.
     fn add_columns(&mut self, series: &[u32], catalog: &Catalog) {
         let mut columns = FxHashMap::<usize, Vec<&str>>::default();
         for series in series.chunk_by(u32::eq).map(|run| &catalog.series[run[0] as usize]) {
@@ -151,7 +151,8 @@ impl Table {
         columns.sort_by_key(|&(column, _)| {
             let series = &catalog.series[column];
             let shader = catalog.tallies[series.tally].shader.name();
-            (series.stage, shader, series.mark.is_none(), series.mark, series.site.line, series.site.column, column)
+            let (site, mark) = (series.site, series.mark);
+            (site.kind.is_failure(), series.stage, shader, mark.is_none(), mark, site.line, site.column, column)
         });
         for (column, places) in columns {
             self.places.insert(column, self.titles.len() as u32);

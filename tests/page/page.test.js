@@ -28,7 +28,7 @@ const frames = (page) => page.evaluate(() => new Promise((done) => requestAnimat
 /** Where a cell of a grid of `across` × `down` is on the canvas: the grid is centred, with square cells. */
 async function cellPosition(page, [x, y], [across, down]) {
   const { width, height } = await page.locator("#heat-canvas").boundingBox();
-  const size = Math.floor(Math.min(96, width / across, height / down));
+  const size = Math.floor(Math.min(96, (width - 96) / across, (height - 30) / down));
   return { x: width / 2 + (x + 0.3 - across / 2) * size, y: height / 2 + (y + 0.2 - down / 2) * size };
 }
 
@@ -73,6 +73,8 @@ scenario("a click on a pixel gives its value and its messages, and a NaN is mark
   await page.click("#heat-canvas", { position: await cellPosition(page, [2, 1], [4, 4]) });
   assert.equal(await text(page, "heat-value"), "[2,1] = 2.0");
   assert.deepEqual(await rows(page, "message-list"), ["pass 1 shade.wgsl:4 [2,1] debug uv (2.0, 1.0)"]);
+  assert.match(await page.locator("#table-list [aria-selected=true]").textContent(), /^\[2,1\]/);
+  assert.equal(await text(page, "heat-note"), "Incomplete: the log kept 32 of this site's 39 messages.");
   assert.equal(await text(page, "heat-special"), "1 NaN");
   const colour = await page.locator("#heat-canvas").evaluate((canvas, { x, y }) =>
     [...canvas.getContext("2d").getImageData(x, y, 1, 1).data], await cellPosition(page, [3, 0], [4, 4]));
@@ -88,6 +90,20 @@ scenario("a click on a pixel gives its value and its messages, and a NaN is mark
 scenario("the heat map has the value of a number that was printed in hex", "frames", async (page) => {
   await page.selectOption("#heat-field", { label: "id.x · step.wgsl:5" });
   assert.deepEqual([await text(page, "heat-min"), await text(page, "heat-max")], ["250", "253"]);
+});
+
+scenario("the heat map steps through a loop's calls and the layers, and hides no NaN", "loops", async (page) => {
+  const range = async () => [await text(page, "heat-min"), await text(page, "heat-max"), await text(page, "heat-special")];
+  assert.deepEqual(await range(), ["200.0", "239.0", "1 NaN"]);
+  await page.selectOption("#heat-repeat", { label: "call 1" });
+  assert.deepEqual(await range(), ["0.0", "39.0", ""]);
+  await page.fill("#heat-layer", "1");
+  assert.deepEqual(await range(), ["1000.0", "1039.0", ""]);
+  // 40 invocations wrap into rows of 16.
+  await page.click("#heat-canvas", { position: await cellPosition(page, [3, 2], [16, 3]) });
+  assert.equal(await text(page, "heat-value"), "[35,0,1] = 1035.0");
+  assert.deepEqual(await rows(page, "message-list"),
+    ["1035.0", "1135.0", "1235.0"].map((value) => `loop.wgsl:4 [35,0,1] unit -35 depth = ${value}`));
 });
 
 scenario("the keyboard is enough", "frames", async (page) => {

@@ -23,6 +23,26 @@ fn every_view_survives() {
     [frames, sample::hostile(), Log::default()].iter().for_each(assert_round_trip);
 }
 
+/// The fixture is never written again: it stands for the files that users have saved.
+#[test]
+fn a_capture_of_version_1_still_opens() {
+    let saved = include_str!("../../fixtures/captures/version-1.jsonl");
+    let log = report::load(saved.as_bytes()).unwrap();
+    let lines = saved.lines().map(|line| line.parse::<Value>().unwrap());
+    let records: Vec<_> = lines.filter(|line| line.get("invocation").is_some()).collect();
+    assert_eq!(log.record_count(), records.len());
+    for (record, saved) in log.records().zip(records) {
+        // Through text, as the saved values went, since an `f32` has other digits as an `f64`.
+        let record: Value = serde_json::to_string(&record).unwrap().parse().unwrap();
+        for field in ["kind", "line", "stage", "invocation", "unit", "mark", "values"] {
+            assert_eq!(record[field], saved[field], "{field} of {saved}");
+        }
+    }
+    assert_eq!((log.dropped().len(), log.buffers().len(), log.counts().is_empty()), (1, 1, false));
+    assert!(log.passes()[0].timing.gpu_ns().is_some() && log.profile.memory.totals.buffer_bytes > 0);
+    assert_round_trip(&log);
+}
+
 #[test]
 fn nan_payloads_and_wide_integers_keep_their_bits() {
     let source = "enable wgpu_f64;

@@ -3,10 +3,16 @@
 mod builder;
 mod capture;
 mod fuzz;
+#[cfg(feature = "host")]
+mod live;
 mod page;
 mod reports;
 mod sample;
 mod save;
+#[cfg(feature = "host")]
+#[path = "../gpu/support.rs"]
+#[allow(dead_code, reason = "the GPU tests use the rest")]
+mod support;
 mod tables;
 
 use wgsl_dbg::Log;

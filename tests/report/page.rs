@@ -13,6 +13,7 @@ fn the_page_works_in_chromium() {
         ("frames", sample::frames()),
         ("hostile", sample::hostile()),
         ("flood", sample::flood(20_000)),
+        ("loops", sample::loops()),
         ("empty", Log::default()),
     ];
     for (name, log) in logs {

@@ -54,6 +54,23 @@ pub fn frames() -> Log {
     log
 }
 
+/// 40 × 1 × 2 invocations that each log `x + 100 * trip + 1000 * z` three times, but for one NaN on a second trip.
+pub fn loops() -> Log {
+    let source = "@compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) {
+        dbg_init(-i32(id.x));
+        for (var trip = 0u; trip < 3u; trip++) {
+            dbg_f32m(1, f32(id.x + 100u * trip + 1000u * id.z)); // depth
+        }
+    }";
+    let mut builder = Builder::new();
+    builder.shader("loop.wgsl", source, "").pass("loop", json!({})).command();
+    for (z, x, trip) in (0..240).map(|call| (call / 120, call / 3 % 40, call % 3)) {
+        let depth = if (z, x, trip) == (0, 5, 1) { f32::NAN } else { (x + 100 * trip + 1000 * z) as f32 };
+        builder.marked("depth", &[x, 0, z], Some(-i64::from(x)), Some(1), &[depth.to_bits()]);
+    }
+    builder.log()
+}
+
 pub const HOSTILE: &str =
     "</script><img src=x onerror=\"document.title='run'\"> a|b `c` \"d\" \\\n\r\x1b[2J\u{9b}\u{202e}";
 

@@ -188,9 +188,6 @@ impl Loader {
 
     fn pass(&mut self, line: PassLine) -> Result<(), Problem> {
         let PassLine { number, label, kind, submission, frame, timing, instrumented, pipelines } = line;
-        if self.log.passes.last().is_some_and(|before| before.number >= number) {
-            return Err(damaged("its passes are out of order"));
-        }
         let pipelines = pipelines.into_iter().map(|index| look_up(&self.pipelines, index, "pipeline"));
         let (pipelines, commands) = (pipelines.collect::<Result<_, _>>()?, Vec::new());
         self.log.passes.push(Pass {

@@ -87,6 +87,7 @@ impl Outline {
                 "kind": tally.site.kind,
                 "level": tally.site.level,
                 "failure": tally.site.kind.is_failure(),
+                "kept": tally.kept.to_string(),
                 "calls": tally.calls().to_string(),
             })
         });

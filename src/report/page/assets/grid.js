@@ -5,41 +5,42 @@ const urgency = (value) => (Number.isNaN(value) ? 2 : Number.isFinite(value) ? 0
 
 class Grid {
   count = 0;
-  repeats = false;
+  mostCalls = 0;
   min = Infinity;
   max = -Infinity;
   nans = 0;
   infinities = 0;
 
-  /** `field` is null to count messages. `records` gives the `start` and `end` of a pass or command. */
-  constructor({ series, field, records, layer, keepFirst }) {
+  /**
+   * `field` is null to count messages. `records` gives the `start` and `end` of a pass or command.
+   * `call` picks one of each invocation's calls, from 1; 0 picks the last, unless an earlier one was not finite.
+   */
+  constructor({ series, field, records, layer, call }) {
     this.field = field;
     this.record = new Uint32Array(records.end - records.start);
     this.value = new Float64Array(this.record.length);
+    const { x, y, z, command } = columns;
+    let [previous, calls, hasPoint] = [-1, 0, false];
     for (let record = records.start; record < records.end; record++) {
-      if (columns.series[record] !== series || columns.z[record] !== layer) continue;
-      const text = field ? numberText(record, field) : "1";
-      if (text !== undefined) this.add(record, toNumber(text), keepFirst);
+      if (columns.series[record] !== series || z[record] !== layer) continue;
+      // An invocation's records are neighbours.
+      const again = previous >= 0 && x[previous] === x[record] && y[previous] === y[record] && command[previous] === command[record];
+      previous = record;
+      calls = again ? calls + 1 : 1;
+      hasPoint &&= again;
+      this.mostCalls = Math.max(this.mostCalls, calls);
+      if (field && call && call !== calls) continue;
+      const text = field ? numberText(record, field) : calls;
+      if (text === undefined) continue;
+      const value = toNumber(text);
+      if (!hasPoint) this.count++;
+      else if (urgency(value) < urgency(this.value[this.count - 1])) continue;
+      hasPoint = true;
+      this.record[this.count - 1] = record;
+      this.value[this.count - 1] = value;
     }
     this.measure();
     this.place(outline.series[series].stage !== "fragment");
-  }
-
-  /** An invocation's records are neighbours, so a repeat always concerns the newest point. */
-  add(record, value, keepFirst) {
-    let point = this.count - 1;
-    const previous = this.record[point];
-    const { x, y, command } = columns;
-    if (point >= 0 && x[previous] === x[record] && y[previous] === y[record] && command[previous] === command[record]) {
-      this.repeats = true;
-      const held = this.value[point];
-      if (!this.field) value += held;
-      else if (urgency(value) === urgency(held) ? keepFirst : urgency(value) < urgency(held)) return;
-    } else {
-      point = this.count++;
-    }
-    this.record[point] = record;
-    this.value[point] = value;
   }
 
   measure() {

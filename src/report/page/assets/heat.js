@@ -21,19 +21,24 @@ class Heat {
   setPass(pass) {
     this.pass = pass;
     const numbers = [], counts = [];
-    for (const index of pass.series) {
+    // A failure keeps only a few examples, so a print makes the better first picture.
+    const isFailure = (index) => outline.sites[outline.series[index].site].failure;
+    for (const index of pass.series.toSorted((a, b) => isFailure(a) - isFailure(b))) {
       const { place, title, fields } = outline.series[index];
       fields.forEach(({ name }, field) => numbers.push([`${index} ${field}`, `${name} · ${place}`]));
       counts.push([String(index), `messages from ${title} · ${place}`]);
     }
     setOptions($("heat-field"), [...numbers, ...counts]);
-    for (const node of $("heat").querySelectorAll("select, button, label, canvas, .foot span")) node.hidden = !counts.length;
+    for (const node of $("heat").querySelectorAll("select, button, label, canvas, p, .foot span")) node.hidden = !counts.length;
     if (counts.length) this.setField();
     else $("heat-value").value = "This pass logged nothing";
   }
 
   setField() {
     [this.series, this.field] = $("heat-field").value.split(" ").map(Number);
+    const site = outline.sites[outline.series[this.series].site];
+    $("heat-note").hidden = site.kept === site.calls;
+    $("heat-note").textContent = `Incomplete: the log kept ${site.kept} of this site's ${site.calls} messages.`;
     const commands = new Set();
     let [low, high] = [Infinity, 0];
     for (let record = this.pass.start; record < this.pass.end; record++) {
@@ -57,9 +62,13 @@ class Heat {
       field: outline.series[this.series].fields[this.field] ?? null,
       records: outline.commands[$("heat-command").value] ?? this.pass,
       layer: Number($("heat-layer").value),
-      keepFirst: $("heat-repeat").value === "first",
+      call: Number($("heat-repeat").value),
     }));
-    $("heat-repeat").hidden = !grid.repeats || !grid.field;
+    const calls = Array.from({ length: Math.min(grid.mostCalls, 256) }, (_, i) => [i + 1, `call ${i + 1}`]);
+    const gone = $("heat-repeat").value > grid.mostCalls;
+    setOptions($("heat-repeat"), [[0, "last call or NaN"], ...calls]);
+    if (gone) return this.rebuild();
+    $("heat-repeat").hidden = grid.mostCalls < 2 || !grid.field;
     $("heat-legend").hidden = grid.minPoint === undefined;
     if (grid.minPoint !== undefined) {
       $("heat-min").textContent = grid.text(grid.minPoint);

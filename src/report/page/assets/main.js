@@ -17,12 +17,12 @@ class App {
 
   constructor() {
     $("pass").max = outline.passes.length - 1;
-    $("pass").disabled = outline.passes.length < 2;
     $("pass").addEventListener("input", () => this.setPass($("pass").valueAsNumber));
     $("frame").max = this.frames.length - 1;
     $("frame-control").hidden = this.frames.length < 2;
     $("frame").addEventListener("input", () => this.setFrame(this.frames[$("frame").value]));
-    for (const id of ["scrubber", "heat", "table", "timeline"]) $(id).hidden = !outline.passes.length;
+    $("scrubber").hidden = outline.passes.length < 2;
+    for (const id of ["heat", "table", "timeline"]) $(id).hidden = !outline.passes.length;
 
     $("facts").textContent = outline.facts.join(" · ");
     document.title = [...outline.shaders.slice(0, 1).map(({ name }) => name), "wgsl-dbg"].join(" · ");
@@ -56,7 +56,8 @@ class App {
   }
 
   showInvocation(record) {
-    this.messages.show({ invocation: coordinatesOf(record).join(), stage: seriesOf(record).stage, thisPass: true });
+    this.messages.showInvocation(record);
+    this.table.show(record);
   }
 
   listFailures() {

@@ -39,6 +39,10 @@ class Messages {
     this.filter();
   }
 
+  showInvocation(record) {
+    this.show({ invocation: coordinatesOf(record).join(), stage: seriesOf(record).stage, thisPass: true });
+  }
+
   setPass() {
     if ($("this-pass").checked) this.filter();
   }

@@ -9,6 +9,9 @@ const SHADES = Array.from({ length: 256 }, (_, shade) => {
   return low.map((channel, i) => Math.round(channel + (high[i] - channel) * (at % 1)));
 });
 
+// Room on each side for the axes' labels.
+const PADDING = { x: 48, y: 15 };
+
 class Plot {
   canvas = $("heat-canvas");
   zoom = 1;
@@ -25,12 +28,13 @@ class Plot {
   /** Chooses the part of the grid in view: `across` × `down` cells of `size` pixels and `step` invocations. */
   layOut() {
     const { clientWidth, clientHeight } = this.canvas;
+    const room = { x: Math.max(1, clientWidth - 2 * PADDING.x), y: Math.max(1, clientHeight - 2 * PADDING.y) };
     const { left, top, width, height } = this.grid.bounds;
-    const scale = Math.min(96, this.zoom * Math.min(clientWidth / width, clientHeight / height)) || 1;
+    const scale = Math.min(96, this.zoom * Math.min(room.x / width, room.y / height));
     const step = Math.ceil(1 / scale);
     const size = scale >= 8 ? Math.floor(scale) : scale * step;
-    const across = clamp(Math.floor(clientWidth / size + 1e-6), 1, Math.ceil(width / step));
-    const down = clamp(Math.floor(clientHeight / size + 1e-6), 1, Math.ceil(height / step));
+    const across = clamp(Math.floor(room.x / size + 1e-6), 1, Math.ceil(width / step));
+    const down = clamp(Math.floor(room.y / size + 1e-6), 1, Math.ceil(height / step));
     const centre = this.cursor ?? { x: left + width / 2, y: top + height / 2 };
     const origin = (middle, span, low, extent) => clamp(Math.round(middle - span / 2), low, low + extent - span);
     this.view = {
@@ -62,6 +66,7 @@ class Plot {
     pen.imageSmoothingEnabled = false;
     pen.drawImage(this.picture, 0, 0, across * size, down * size);
     Object.assign(pen, { font: "11px sans-serif", textAlign: "center", textBaseline: "middle" });
+    this.drawAxes(pen);
     const corner = (cell) => [(cell % across) * size, Math.floor(cell / across) * size];
     this.cells.forEach((point, cell) => {
       if (point < 0) return;
@@ -82,6 +87,23 @@ class Plot {
     for (const [strokeStyle, lineWidth] of [["#000", 4], ["#fff", 2]]) {
       Object.assign(pen, { strokeStyle, lineWidth }).strokeRect(x - 2, y - 2, size + 4, size + 4);
     }
+  }
+
+  /** Numbers every few columns and rows. A wrapped row has the number of its first invocation. */
+  drawAxes(pen) {
+    const { left, top, step, size, across, down } = this.view;
+    const ticks = (origin, cells, gap, label) => {
+      const every = 2 ** Math.max(0, Math.ceil(Math.log2((gap * step) / size)));
+      for (let n = Math.ceil(origin / every) * every; n < origin + cells * step; n += every) {
+        label(n, (Math.floor((n - origin) / step) + 0.5) * size);
+      }
+    };
+    pen.save();
+    pen.fillStyle = "#7d8793";
+    ticks(left, across, 48, (x, at) => pen.fillText(this.grid.wrap ? `+${x}` : x, at, -8));
+    pen.textAlign = "right";
+    ticks(top, down, 28, (y, at) => pen.fillText(y * (this.grid.wrap || 1), -5, at));
+    pen.restore();
   }
 
   cell(x, y) {

@@ -31,7 +31,7 @@ class Timeline {
 }
 
 function showMemory({ note, labels, history, caption }) {
-  $("memory-note").value = $("memory-note").title = note;
+  $("memory-note").textContent = note;
   const most = largest(labels, (label) => label.bytes) || 1;
   const width = Math.min(30, largest(labels, (label) => label.label.length));
   const detail = ({ count, leak }) => leak ?? counted(count, "allocation");

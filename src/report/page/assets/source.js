@@ -57,7 +57,7 @@ class Source {
 
   margin(className, runs, calls, line) {
     const row = element("div", `row ${className}`);
-    if (this.runsWidth) row.append(cell(runs, runs === "0" ? "right warn" : "right dim", this.runsWidth));
+    if (this.runsWidth) row.append(cell(runs, /^[0*]/.test(runs) ? "right warn" : "right dim", this.runsWidth));
     const colour = { failed: "count error", head: "" }[className] ?? "count";
     row.append(cell(calls, `right ${colour}`, this.callsWidth), cell(line, "right dim", this.lineWidth));
     return row;

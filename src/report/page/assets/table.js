@@ -3,7 +3,7 @@
 class Table {
   constructor(app) {
     this.list = new VirtualList($("table-list"), (i) => this.row(this.table.start + i), (i) => {
-      app.showInvocation(columns.cellRecord[columns.lineCells[this.table.start + i]]);
+      app.messages.showInvocation(columns.cellRecord[columns.lineCells[this.table.start + i]]);
     });
   }
 
@@ -12,6 +12,21 @@ class Table {
     $("table-count").value = table.end > table.start ? title : `${title} logged nothing`;
     const head = (half, className) => this.cells(className, table.titles.map((title) => title[half]));
     this.list.reset(table.end - table.start, head(0, "row head dim"), head(1, "row head"));
+  }
+
+  /** Selects the row that holds a record, or the one into which its row was folded. */
+  show(record) {
+    const { start, end } = this.table;
+    let [found, nearest] = [-1, -1];
+    for (let line = start; line < end; line++) {
+      for (let i = columns.lineCells[line]; i < columns.lineCells[line + 1]; i++) {
+        const other = columns.cellRecord[i];
+        if (other > nearest && other <= record) [found, nearest] = [line - start, other];
+      }
+    }
+    // Units are not in the log's order, so the nearest record says nothing about them.
+    const sure = nearest === record || (found >= 0 && (unitOf(record) ?? unitOf(nearest)) === undefined);
+    if (sure) this.list.select(found, 3);
   }
 
   cells(className, texts) {
