@@ -4,13 +4,13 @@ let outline;
 const columns = {};
 const texts = [];
 
-async function inflate(script) {
-  const binary = atob(script.textContent);
+function inflate(script) {
+  const { readable, writable } = new DecompressionStream("deflate-raw");
+  const writer = writable.getWriter();
+  writer.write(Uint8Array.fromBase64(script.textContent));
+  writer.close();
   script.remove();
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate-raw"));
-  return new Response(stream).arrayBuffer();
+  return new Response(readable).arrayBuffer();
 }
 
 async function loadColumn(script) {
@@ -37,27 +37,40 @@ const loadData = () => Promise.all([
 const NEXT_VALUE = 1, NUMBER = 2, HIDDEN_NUMBER = 3, NUMBER_END = "\x04";
 const MARKS = /\x03[^\x04]*\x04|[\x01\x02\x04]/g;
 
-function markedText(record) {
+/** The chunk that holds a record: its `text`, and where each of its lines `starts`. */
+function chunkOf(record) {
   const chunk = texts[Math.floor(record / outline.chunk)];
-  chunk.lines ??= new TextDecoder("utf-8", { ignoreBOM: true }).decode(chunk.bytes).split("\0");
-  chunk.bytes = null;
-  return chunk.lines[record % outline.chunk];
+  if (chunk.bytes) {
+    chunk.text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(chunk.bytes);
+    chunk.bytes = null;
+    chunk.starts = new Uint32Array(outline.chunk + 1);
+    for (let line = 0; line < outline.chunk; line++) {
+      chunk.starts[line + 1] = chunk.text.indexOf("\0", chunk.starts[line]) + 1;
+    }
+  }
+  return chunk;
+}
+
+function markedText(record) {
+  const { text, starts } = chunkOf(record);
+  const line = record % outline.chunk;
+  return text.slice(starts[line], starts[line + 1] - 1);
 }
 
 const messageOf = (record) => markedText(record).replace(MARKS, "");
 
 /** A record's message in lower case. Whole chunks are converted at once, which is several times faster. */
 function searchableText(record) {
-  const chunk = texts[Math.floor(record / outline.chunk)];
-  markedText(record);
-  chunk.searchable ??= chunk.lines.join("\0").replace(MARKS, "").toLowerCase().split("\0");
+  const chunk = chunkOf(record);
+  chunk.searchable ??= chunk.text.replace(MARKS, "").toLowerCase().split("\0");
   return chunk.searchable[record % outline.chunk];
 }
 
 /** The text of one number in one of a record's values; undefined past the end of a slice. */
 function numberText(record, { value, index }) {
-  const text = markedText(record);
-  for (let at = 0, current = -1; at < text.length && current <= value; at++) {
+  const { text, starts } = chunkOf(record);
+  const line = record % outline.chunk;
+  for (let at = starts[line], current = -1; at < starts[line + 1] && current <= value; at++) {
     const code = text.charCodeAt(at);
     if (code === NEXT_VALUE) current++;
     else if (current === value && (code === NUMBER || code === HIDDEN_NUMBER) && index-- === 0) {

@@ -40,7 +40,11 @@ class Grid {
       this.value[this.count - 1] = value;
     }
     this.measure();
-    this.place(outline.series[series].stage !== "fragment");
+    this.place(0);
+    // A one-dimensional dispatch is wrapped into rows whose length is a power of two.
+    const { width, height } = this.bounds;
+    const isLine = outline.series[series].stage !== "fragment" && height === 1 && width > 16;
+    if (isLine) this.place(2 ** Math.ceil(Math.log2(2 * width) / 2));
   }
 
   measure() {
@@ -49,30 +53,28 @@ class Grid {
       if (Number.isNaN(value)) this.nans++;
       else if (!Number.isFinite(value)) this.infinities++;
       else {
-        if (value < this.min) [this.min, this.minPoint] = [value, point];
-        if (value > this.max) [this.max, this.maxPoint] = [value, point];
+        if (value < this.min) this.min = this.value[(this.minPoint = point)];
+        if (value > this.max) this.max = this.value[(this.maxPoint = point)];
       }
     }
   }
 
-  /** A one-dimensional dispatch is wrapped into rows whose length is a power of two. */
-  place(mayWrap) {
-    const records = this.record.subarray(0, this.count);
-    this.x = records.map((record) => columns.x[record]);
-    this.y = records.map((record) => columns.y[record]);
-    this.bounds = this.findBounds();
-    const { width, height } = this.bounds;
-    this.wrap = mayWrap && height === 1 && width > 16 ? 2 ** Math.ceil(Math.log2(2 * width) / 2) : 0;
-    if (!this.wrap) return;
-    this.y = this.x.map((x) => x / this.wrap);
-    this.x = this.x.map((x) => x % this.wrap);
-    this.bounds = this.findBounds();
-  }
-
-  findBounds() {
-    const [left, top] = [this.x, this.y].map((axis) => axis.reduce((a, b) => Math.min(a, b), axis[0] ?? 0));
-    const [right, bottom] = [this.x, this.y].map((axis) => largest(axis, (n) => n));
-    return { left, top, width: right - left + 1, height: bottom - top + 1 };
+  /** Gives each point its position, in rows of `wrap` invocations unless that is 0. */
+  place(wrap) {
+    this.wrap = wrap;
+    const [xs, ys] = ([this.x, this.y] = [new Uint32Array(this.count), new Uint32Array(this.count)]);
+    let [left, top, right, bottom] = [Infinity, Infinity, 0, 0];
+    for (let point = 0; point < this.count; point++) {
+      const record = this.record[point];
+      xs[point] = wrap ? columns.x[record] % wrap : columns.x[record];
+      ys[point] = wrap ? columns.x[record] / wrap : columns.y[record];
+      left = Math.min(left, xs[point]);
+      right = Math.max(right, xs[point]);
+      top = Math.min(top, ys[point]);
+      bottom = Math.max(bottom, ys[point]);
+    }
+    if (!this.count) left = top = 0;
+    this.bounds = { left, top, width: right - left + 1, height: bottom - top + 1 };
   }
 
   text(point) {

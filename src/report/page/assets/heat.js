@@ -15,7 +15,7 @@ class Heat {
     plot.canvas.addEventListener("mouseleave", () => this.describe(plot.cursorPoint));
     plot.canvas.addEventListener("click", (event) => this.pick(plot.pointAt(event)));
     plot.canvas.addEventListener("keydown", (event) => this.onKey(event));
-    new ResizeObserver(() => plot.grid && plot.layOut()).observe(plot.canvas);
+    new ResizeObserver(() => plot.grid && plot.resize()).observe(plot.canvas);
   }
 
   setPass(pass) {

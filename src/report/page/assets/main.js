@@ -95,6 +95,6 @@ try {
   new App();
   $("status").hidden = true;
 } catch (error) {
-  $("status").textContent = `This page could not be opened: ${error}`;
+  $("status").textContent = `This page could not be opened: ${error}. It needs a current browser.`;
   throw error;
 }

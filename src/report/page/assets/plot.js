@@ -25,6 +25,10 @@ class Plot {
     return SHADES[Math.round(255 * ((value / 2 - min / 2) / (max / 2 - min / 2) || 0))];
   }
 
+  resize() {
+    if (this.canvas.clientWidth !== this.view.clientWidth || this.canvas.clientHeight !== this.view.clientHeight) this.layOut();
+  }
+
   /** Chooses the part of the grid in view: `across` × `down` cells of `size` pixels and `step` invocations. */
   layOut() {
     const { clientWidth, clientHeight } = this.canvas;
@@ -38,7 +42,7 @@ class Plot {
     const centre = this.cursor ?? { x: left + width / 2, y: top + height / 2 };
     const origin = (middle, span, low, extent) => clamp(Math.round(middle - span / 2), low, low + extent - span);
     this.view = {
-      step, size, across, down,
+      step, size, across, down, clientWidth, clientHeight,
       left: origin(centre.x, across * step, left, width),
       top: origin(centre.y, down * step, top, height),
       marginX: Math.floor((clientWidth - across * size) / 2),
