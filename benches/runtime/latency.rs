@@ -63,7 +63,7 @@ pub fn one_message(gpu: &Device) {
     Group::new(title)
         .case("a bare submit and map", bare(gpu))
         .case("wgsl-dbg, with the pass timed", through_the_queue(gpu.kernel("", ONE_MESSAGE)))
-        .case("the same, by Debugger::submit", || to_text(&numbered, |commands| numbered.dbg.submit([commands])))
+        .case("the same, by Debugger::submit", || to_text(&numbered, |commands| _ = numbered.dbg.submit([commands])))
         .run(ROUNDS);
     Group::new(format!("{title}, on a device without timestamps"))
         .case("a bare submit and map", bare(&untimed))

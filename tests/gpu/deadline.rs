@@ -109,3 +109,21 @@ fn a_device_destroyed_under_a_mapped_snapshot_is_an_error() {
         Err(error) => assert!(matches!(error, ReadError::DeviceLost { .. })),
     }
 }
+
+#[test]
+fn a_large_log_that_waits_behind_stuck_work_is_announced_and_comes_later() {
+    let gpu = Gpu::new();
+    let dbg = gpu.debugger("deadline=5ms");
+    let (flood, slow) = (pipeline(&dbg, &kernel("console.log(id.x);")), slow(&dbg));
+    dbg.submit([gpu.dispatch(&dbg, "flood", &flood, 10_000)]);
+    gpu.wait();
+    dbg.submit([gpu.dispatch(&dbg, "spin", &slow, 1)]);
+    let mut log = dbg.read().unwrap_err().into_log();
+    // Whether its second copy got ahead of the slow pass is up to the driver.
+    let announced = log.notes().iter().any(|note| note.contains("waits behind the unfinished work"));
+    assert_eq!(log.record_count(), if announced { 0 } else { 10_000 });
+
+    dbg.set("deadline", "60s").unwrap();
+    log.append(dbg.read().unwrap());
+    assert_eq!(log.record_count(), 10_001);
+}

@@ -118,6 +118,12 @@ impl Collector {
         if self.is_deferred() { Some(None) } else { self.awaited.lock().clone().map(Some) }
     }
 
+    /// Whether the log of finished work is waiting for a copy that is behind unfinished work.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn is_held_up(&self) -> bool {
+        self.work.try_lock().is_some_and(|work| work.in_flight.front().is_some_and(Snapshot::is_half_way))
+    }
+
     /// Does all that can be done now, or leaves it to the thread that is at it and gives `false`.
     pub fn pump(&self, core: &Arc<Core>, patience: Patience) -> bool {
         self.again.store(true, SeqCst);

@@ -72,6 +72,12 @@ impl Snapshot {
         }
     }
 
+    /// Whether its passes have finished, and only its second fetch has not.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn is_half_way(&self) -> bool {
+        matches!(self.second, Second::Planned(_) | Second::Submitted(_))
+    }
+
     /// Looks at the first fetch once it is there, and plans the second. Says whether it was there.
     pub fn examine(&mut self, core: &Core, guess: &mut Guess) -> Result<bool, Lost> {
         let arrived = self.first.has_arrived();

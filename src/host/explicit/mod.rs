@@ -10,6 +10,7 @@ mod tracked;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use super::gpu::readback;
 use super::{Hub, Layout, Runtime, Session, wanted_features};
 use crate::{OptionError, Options, wgpu};
 pub use layout::PipelineLayout;
@@ -89,12 +90,16 @@ impl Debugger {
     /// The passes then know their submission, and a read that meets the deadline names the unfinished
     /// one and has what those before it logged. Use it for all of a program's passes or for none:
     /// one that went straight to the queue may be counted with the next submission made here.
-    pub fn submit(&self, command_buffers: impl IntoIterator<Item = wgpu::CommandBuffer>) {
+    pub fn submit(
+        &self,
+        command_buffers: impl IntoIterator<Item = wgpu::CommandBuffer>,
+    ) -> Option<wgpu::SubmissionIndex> {
         // The iterator may be encoding passes as it goes.
         let command_buffers: Vec<_> = command_buffers.into_iter().collect();
-        self.runtime.submit(Vec::new(), || self.runtime.gpu.queue.submit(command_buffers));
+        let index = self.runtime.submit(Vec::new(), || self.runtime.gpu.queue.submit(command_buffers));
         self.runtime.collector.nudge();
         self.runtime.pump();
+        readback::optional(index)
     }
 
     fn device(&self) -> &wgpu::Device {

@@ -154,7 +154,7 @@ impl Readback {
 }
 
 /// Only wgpu 31's `submit` gives an `Option`.
-fn optional(index: impl Into<Option<wgpu::SubmissionIndex>>) -> Option<wgpu::SubmissionIndex> {
+pub(crate) fn optional(index: impl Into<Option<wgpu::SubmissionIndex>>) -> Option<wgpu::SubmissionIndex> {
     index.into()
 }
 

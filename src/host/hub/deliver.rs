@@ -136,8 +136,9 @@ impl Hub {
         }
         let overdue = || outbox.waiting_since_ns().is_some_and(|since_ns| self.clock.now_ns() >= since_ns + GRACE_NS);
         if abandoned || delivery.echoes.load(Relaxed) && (delivery.echoing.load(Relaxed) || overdue()) {
-            delivery.echoing.store(true, Relaxed);
             let log = outbox.take_unshown(abandoned);
+            // A note can be a second old before the program has had anything to read.
+            delivery.echoing.fetch_or(!log.passes.is_empty(), Relaxed);
             drop(outbox);
             console::show(&log);
         }

@@ -107,6 +107,10 @@ impl Request {
             }
             if last_chance {
                 core.waiting.stalled.store(true, SeqCst);
+                if core.collector.is_held_up() {
+                    core.hub
+                        .note("some finished work's log is missing here: its copy waits behind the unfinished work");
+                }
                 let (submission, passes) = core.ledger.lock().unfinished();
                 return Err(ReadError::Deadline { deadline, submission, passes, log: Box::default() });
             }
