@@ -1,0 +1,117 @@
+//! Guards at scale. Every loop here also ends by itself within seconds.
+
+use wgsl_dbg::{Kind, Log};
+
+use super::fixture::Fixture;
+use super::rig::Rig;
+
+const DATA: &str = "@group(0) @binding(0) var<storage, read_write> data: array<atomic<u32>>;";
+
+/// The log of a shader, and the total that it left in `data[0]`.
+fn run(settings: &str, code: &str) -> (Log, u32) {
+    let run = Rig::new().run_on(&Fixture::new("test.wgsl", &format!("//! {settings}\n{DATA}\n{code}")), &[0; 4]);
+    (run.log, run.results[0])
+}
+
+fn hang_lines(log: &Log) -> Vec<u32> {
+    let hangs = log.records().filter(|record| record.kind() == Kind::Hang);
+    hangs.map(|record| record.line()).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+const SPIN: &str = "@compute @workgroup_size(1) fn main() {
+    var trips = 0u;
+    while trips < 5000000u + atomicLoad(&data[1]) { trips++; }
+    atomicStore(&data[0], trips);
+}";
+
+#[test]
+fn the_driver_has_no_loop_cap() {
+    assert_eq!(run("off", SPIN).1, 5_000_000, "this driver cuts loops short; scripts/test installs one that does not");
+}
+
+#[test]
+fn the_default_budget_stops_a_loop_and_off_does_not() {
+    let (log, trips) = run("", SPIN);
+    assert_eq!((hang_lines(&log), trips), (vec![5], 1 << 22));
+    assert_eq!(log.records().next().unwrap().get(0), Some(1u32 << 22));
+    assert!(log.passes()[0].commands[0].hung && log.to_string().contains("not to be trusted"));
+    assert_eq!(run("loop_budget=off", SPIN).1, 5_000_000);
+}
+
+#[test]
+fn a_counted_loop_is_stopped_only_past_its_long_budget() {
+    let counted = |extra: u32| {
+        let code = format!(
+            "@compute @workgroup_size(1) fn main() {{
+                let end = atomicLoad(&data[1]) + (1u << 28u) + {extra}u;
+                var last = 0u;
+                for (var i = 0u; i < end; i++) {{ last = i; }}
+                atomicStore(&data[0], last);
+            }}"
+        );
+        let (log, last) = run("", &code);
+        (hang_lines(&log), last + 1)
+    };
+    assert_eq!(counted(0), (vec![], 1 << 28));
+    assert_eq!(counted(1), (vec![6], 1 << 28));
+}
+
+/// Loops that would make 400^3 trips between them. `sync` goes in the innermost, and `tail` after the outermost.
+fn nested(sync: &str, tail: &str) -> String {
+    format!(
+        "override LIMIT = 400u;
+        fn inner() -> u32 {{ var c = 0u; while c < LIMIT {{ c++; {sync} }} return c; }}
+        @compute @workgroup_size(2) fn main() {{
+            var trips = 0u;
+            var a = 0u;
+            while a < LIMIT {{ a++; var b = 0u; while b < LIMIT {{ b++; trips += inner(); }} }}
+            {tail}
+            atomicMax(&data[0], trips);
+        }}"
+    )
+}
+
+#[test]
+fn budgets_do_not_multiply_across_nesting_or_calls() {
+    for (sync, tail) in [("", ""), ("workgroupBarrier();", ""), ("", "if trips > 0u { workgroupBarrier(); }")] {
+        let (log, trips) = run("loop_budget=300", &nested(sync, tail));
+        assert!(hang_lines(&log).contains(&4), "{sync}{tail}");
+        assert!(trips < 300 * 30, "{trips} trips with `{sync}{tail}`");
+    }
+}
+
+#[test]
+fn budgets_do_not_multiply_across_invocations() {
+    const INVOCATIONS: u32 = 4096 * 16;
+    for (sync, tail) in [("", ""), ("workgroupBarrier();", ""), ("", "if trips > 0u { workgroupBarrier(); }")] {
+        let code = format!(
+            "override LIMIT = 30000u;
+            @compute @workgroup_size(16) fn main() {{
+                var trips = 0u;
+                while trips < LIMIT {{ trips++; {sync} }}
+                {tail}
+                if trips >= 20000u {{ atomicAdd(&data[0], 1u); }}
+            }}"
+        );
+        let (log, used_it_all) = run("dispatch=4096 loop_budget=20000", &code);
+        assert_eq!(hang_lines(&log), [6]);
+        assert_eq!(log.ensure_ok().unwrap_err().count, u64::from(used_it_all));
+        // A large GPU runs them all at once, and a software driver a few at a time.
+        let is_software = crate::support::adapter().get_info().device_type == wgsl_dbg::wgpu::DeviceType::Cpu;
+        assert!(used_it_all < INVOCATIONS / 10 || !is_software, "{used_it_all} with `{sync}{tail}`");
+    }
+}
+
+#[test]
+fn a_loop_with_derivatives_is_named_in_the_fragment_stage() {
+    let code = "override LIMIT = 3000.0;
+        @vertex fn corner(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+            return vec4(vec2f(vec2(i & 1u, i >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
+        }
+        @fragment fn shade(@builtin(position) at: vec4f) -> @location(0) vec4f {
+            var sum = 0.0;
+            for (var t = 0.0; t < LIMIT; t += 1.0) { sum += dpdx(at.x); }
+            return vec4(sum);
+        }";
+    assert_eq!(hang_lines(&run("draw=3 loop_budget=2000", code).0), [9]);
+}
