@@ -6,11 +6,12 @@ use super::edits::{Edits, Spliced};
 use super::error::{Problem, Result, ShaderErrorKind};
 use super::scan::Source;
 
-/// What we lower ourselves, so that the output works on every backend.
-pub const LOWERED_EXTENSION: &str = "wgpu_debug_printf";
+/// What the output does without: we lower `debugPrintf`, and wgpu 30 has `f64` but no directive for it.
+pub const DROPPED_EXTENSIONS: &[&str] =
+    if cfg!(feature = "wgpu-30") { &["wgpu_debug_printf", "wgpu_f64"] } else { &["wgpu_debug_printf"] };
 /// What browsers need and naga does not know. It stays in the output.
 const FOREIGN_EXTENSION: &str = "subgroups";
-/// wgpu 30 takes `f64` with no directive, and rejects the one that our naga wants.
+/// What our naga wants, and a shader for wgpu 30 does not say.
 const IMPLIED_DIRECTIVES: &str = if cfg!(feature = "wgpu-30") { "enable wgpu_f64;" } else { "" };
 
 /// Whether [`parse`] gives naga exactly the text that the user gets.
@@ -20,7 +21,7 @@ pub fn parses_the_output(source: &Source) -> bool {
 
 pub fn parse(source: &Source, mut edits: Edits) -> Result<(naga::Module, Spliced)> {
     edits.insert(0, IMPLIED_DIRECTIVES);
-    source.disable(&[LOWERED_EXTENSION, FOREIGN_EXTENSION], &mut edits);
+    source.disable(&[DROPPED_EXTENSIONS, &[FOREIGN_EXTENSION]].concat(), &mut edits);
     let spliced = edits.apply(source.text, &source.prefix);
     match naga::front::wgsl::parse_str(&spliced.text) {
         Ok(module) => Ok((module, spliced)),

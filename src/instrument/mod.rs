@@ -98,7 +98,7 @@ fn rewrite(name: &str, source: &Source, options: &Options, has_calls: bool) -> R
         edits.insert(source.text.len(), format!("\n// Added by wgsl-dbg.\n{appendix}{buffer}"));
     }
     let splice = |mut edits: Edits| {
-        source.disable(&[compile::LOWERED_EXTENSION], &mut edits);
+        source.disable(compile::DROPPED_EXTENSIONS, &mut edits);
         edits.apply(source.text, &source.prefix).text
     };
     let has_units = probe.has_units;

@@ -3,16 +3,19 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::{Command, Log, Pass, Record};
+use super::{Command, Log, Pass, Record, Stage};
 
 /// Enough to repay a hand-over between threads, while the text still fits in a core's cache.
 const BATCH_RECORDS: usize = 4096;
 
-/// Neighbouring records of one dispatch or draw.
+/// Neighbouring records of one stage of one dispatch or draw.
 pub(super) struct Stretch<'a> {
     pub pass: &'a Pass,
     pub command: &'a Command,
-    pub range: Range<usize>,
+    pub stage: Option<Stage>,
+    /// Whether it is the first of its stage.
+    pub opens: bool,
+    range: Range<usize>,
 }
 
 impl<'a> Stretch<'a> {
@@ -53,20 +56,27 @@ pub(super) fn write(log: &Log, out: &mut dyn Write, format: impl Fn(&Stretch, &m
     })
 }
 
+/// The whole log, in stretches of at most `longest` records.
+pub(super) fn stretches(log: &Log, longest: usize) -> impl Iterator<Item = Stretch<'_>> {
+    let commands = log.passes().iter().flat_map(|pass| pass.commands.iter().map(move |command| (pass, command)));
+    commands.flat_map(move |(pass, command)| {
+        command.stages().flat_map(move |(stage, Range { start: first, end })| {
+            (first..end.max(first + 1)).step_by(longest).map(move |start| {
+                let range = start..end.min(start.saturating_add(longest));
+                Stretch { pass, command, stage, opens: start == first, range }
+            })
+        })
+    })
+}
+
 fn batches(log: &Log) -> Vec<Vec<Stretch<'_>>> {
     let (mut batches, mut batch, mut records) = (Vec::new(), Vec::new(), 0);
-    for pass in log.passes() {
-        for command in &pass.commands {
-            let count = command.record_count();
-            for start in (0..count.max(1)).step_by(BATCH_RECORDS) {
-                let range = start..count.min(start + BATCH_RECORDS);
-                records += range.len();
-                batch.push(Stretch { pass, command, range });
-                if records >= BATCH_RECORDS {
-                    batches.push(std::mem::take(&mut batch));
-                    records = 0;
-                }
-            }
+    for stretch in stretches(log, BATCH_RECORDS) {
+        records += stretch.range.len();
+        batch.push(stretch);
+        if records >= BATCH_RECORDS {
+            batches.push(std::mem::take(&mut batch));
+            records = 0;
         }
     }
     batches.push(batch);

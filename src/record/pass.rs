@@ -1,10 +1,11 @@
 //! Where records come from: passes, and their dispatches and draws.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Record, Shader, Stage};
+use super::{Record, Shader, Stage, wire};
 use crate::profile::Timing;
 
 /// Whether a pass dispatches or draws.
@@ -104,11 +105,15 @@ impl Command {
         self.offsets.len()
     }
 
-    pub(crate) fn records<'a>(
-        &'a self,
-        pass: &'a Pass,
-        range: std::ops::Range<usize>,
-    ) -> impl Iterator<Item = Record<'a>> {
+    /// The range of records of each stage that has any. A command with none has one empty range.
+    pub(super) fn stages(&self) -> impl Iterator<Item = (Option<Stage>, Range<usize>)> {
+        let stage = |at: &u32| Some(wire::split_head(self.words[*at as usize])?.1);
+        let first = self.offsets.first().and_then(stage);
+        let (split, end) = (self.offsets.partition_point(|at| stage(at) == first), self.offsets.len());
+        [(first, 0..split)].into_iter().chain(self.offsets.get(split).map(|at| (stage(at), split..end)))
+    }
+
+    pub(crate) fn records<'a>(&'a self, pass: &'a Pass, range: Range<usize>) -> impl Iterator<Item = Record<'a>> {
         self.offsets[range].iter().filter_map(move |&at| Record::new(pass, self, &self.words[at as usize..]))
     }
 }

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 
 use super::lines::{self, Stretch};
-use super::{Command, Dropped, Level, Log, Pass, Record, Shader, Site};
+use super::{Dropped, Level, Log, Record, Shader, Site, Stage};
 
 const FAINT: Style = Style::new().dimmed();
 const HEADING: Style = Style::new().bold();
@@ -106,7 +106,7 @@ fn write_records<'a>(records: impl Iterator<Item = Record<'a>>, style: TextStyle
     }
 }
 
-fn write_heading(pass: &Pass, command: &Command, style: TextStyle, out: &mut String) {
+fn write_heading(&Stretch { pass, command, stage, .. }: &Stretch, style: TextStyle, out: &mut String) {
     let label = |label: &Option<std::sync::Arc<str>>| {
         label.as_deref().map_or(String::new(), |label| format!(" \"{}\"", printable(label)))
     };
@@ -114,6 +114,10 @@ fn write_heading(pass: &Pass, command: &Command, style: TextStyle, out: &mut Str
     let heading =
         format_args!("-- pass {number}{}, {unit} {index}{}", label(&pass.label), label(&command.pipeline.label));
     style.paint(HEADING, heading, out);
+    // A vertex and a pixel both show as two numbers.
+    if let Some(stage @ (Stage::Vertex | Stage::Fragment)) = stage {
+        style.paint(HEADING, format_args!(", {stage}"), out);
+    }
     if command.hung {
         style.paint(ERROR, format_args!(": a loop ran away, so this {unit}'s results are not to be trusted"), out);
     }
@@ -127,8 +131,8 @@ impl Log {
         match style.max_prints.filter(|&most| most < self.record_count()) {
             Some(most) => self.abridge(most, style, &mut rest),
             None => lines::write(self, &mut out, |stretch: &Stretch, text| {
-                if stretch.range.start == 0 {
-                    write_heading(stretch.pass, stretch.command, style, text);
+                if stretch.opens {
+                    write_heading(stretch, style, text);
                 }
                 write_records(stretch.records(), style, text);
             })?,
@@ -149,18 +153,15 @@ impl Log {
 
     fn abridge(&self, most: usize, style: TextStyle, out: &mut String) {
         let mut prints = 0;
-        for pass in &self.passes {
-            for command in &pass.commands {
-                let mut shown = (command.records(pass, 0..command.record_count()))
-                    .filter(|record| {
-                        prints += usize::from(!record.kind().is_failure());
-                        record.kind().is_failure() || prints <= most
-                    })
-                    .peekable();
-                if shown.peek().is_some() || command.hung {
-                    write_heading(pass, command, style, out);
-                    write_records(shown, style, out);
-                }
+        for stretch in lines::stretches(self, usize::MAX) {
+            let is_shown = |record: &Record| {
+                prints += usize::from(!record.kind().is_failure());
+                record.kind().is_failure() || prints <= most
+            };
+            let mut shown = stretch.records().filter(is_shown).peekable();
+            if shown.peek().is_some() || stretch.command.hung {
+                write_heading(&stretch, style, out);
+                write_records(shown, style, out);
             }
         }
         if prints > most {

@@ -5,6 +5,7 @@ mod deadline;
 mod layouts;
 mod memory;
 mod reading;
+mod shaders;
 mod support;
 mod timing;
 mod unread;

@@ -136,11 +136,24 @@ pub fn kernel(body: &str) -> String {
 /// A pipeline that draws triangles to one `Rgba8Unorm` target.
 pub fn render_pipeline(
     dbg: &Debugger,
-    [vertex, fragment]: [&wgpu::ShaderModule; 2],
+    modules: [&wgpu::ShaderModule; 2],
     layout: Option<&wgpu::PipelineLayout>,
 ) -> wgsl_dbg::RenderPipeline {
-    let targets = &[Some(wgpu::TextureFormat::Rgba8Unorm.into())];
-    let descriptor = wgpu::RenderPipelineDescriptor {
+    dbg.create_render_pipeline(&render_descriptor(modules, layout)).unwrap()
+}
+
+pub fn render_descriptor<'a>(
+    [vertex, fragment]: [&'a wgpu::ShaderModule; 2],
+    layout: Option<&'a wgpu::PipelineLayout>,
+) -> wgpu::RenderPipelineDescriptor<'a> {
+    let targets = &const {
+        [Some(wgpu::ColorTargetState {
+            format: wgpu::TextureFormat::Rgba8Unorm,
+            blend: None,
+            write_mask: wgpu::ColorWrites::ALL,
+        })]
+    };
+    wgpu::RenderPipelineDescriptor {
         label: None,
         layout,
         vertex: wgpu::VertexState {
@@ -160,8 +173,7 @@ pub fn render_pipeline(
         multisample: Default::default(),
         multiview_mask: None,
         cache: None,
-    };
-    dbg.create_render_pipeline(&descriptor).unwrap()
+    }
 }
 
 /// A texture of one `Rgba8Unorm` texel.

@@ -108,17 +108,14 @@ impl<'a> Body<'_, 'a> {
         };
 
         let mut exhibits = Vec::new();
-        let mut lead = self.excerpt(span);
+        let mut lead = format!("{} divides ", self.excerpt(span));
         if *kind == Kind::Nan {
-            exhibits.push(Exhibit::new(format!("{lead} gave "), "result", "$result", result));
+            exhibits.push(Exhibit::new(format!("{} gave ", self.excerpt(span)), "result", "$result", result));
             lead = " from ".into();
-        } else {
-            lead += " divides by zero, with ";
         }
         for (index, (ty, &text)) in operands.iter().zip(texts).enumerate() {
-            let name = self.excerpt(text);
-            let lead = format!("{}{name} = ", if index == 0 { &lead } else { ", " });
-            exhibits.push(Exhibit::new(lead, name, format!("$a{index}"), ty));
+            exhibits.push(Exhibit::new(&lead, self.excerpt(text), format!("$a{index}"), ty));
+            lead = if *kind == Kind::Nan { " and " } else { " by " }.into();
         }
         let (name, report) = self.failure(*kind, span, &exhibits, "")?;
         let check = match (kind, outside) {
@@ -263,7 +260,7 @@ impl<'a> Body<'_, 'a> {
             return Ok(());
         }
         let width = |value: Value| self.facts.inner(value).scalar_width();
-        let found = self.facts.values_at(call.span).filter(|&(value, _)| self.is_float(value)).find_map(
+        let found = self.facts.results_of(call.span, name).filter(|&(value, _)| self.is_float(value)).find_map(
             |(value, ir)| match *ir {
                 Ir::Math { fun, arg, arg1, arg2, arg3 } => {
                     Some((value, self.text(name).to_owned(), [Some(arg), arg1, arg2, arg3], domain(fun)?))

@@ -74,7 +74,7 @@ impl Body<'_, '_> {
         if !self.checks.bounds {
             return Ok(());
         }
-        let load = self.facts.values_at(call.span).find_map(|(value, ir)| match *ir {
+        let load = self.facts.results_of(call.span, name).find_map(|(value, ir)| match *ir {
             Ir::ImageLoad { image, coordinate, array_index, sample, level } => {
                 Some((image, coordinate, [array_index, level, sample, None], Some(self.facts.ty(value).clone())))
             }

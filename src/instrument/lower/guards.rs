@@ -7,16 +7,16 @@
 use naga::proc::TypeResolution;
 use naga::{AddressSpace, ArraySize, TypeInner};
 
-use super::Lowering;
 use super::body::Body;
 use super::counted::{Clamp, Plan};
 use super::failure::{Exhibit, U32};
+use super::{Lowering, Reach};
 use crate::LoopBudget;
 use crate::instrument::error::Result;
 use crate::instrument::probe::Topic;
 use crate::instrument::probe::effects::Effects;
 use crate::instrument::probe::ir;
-use crate::instrument::probe::uniformity::Pinned;
+use crate::instrument::probe::uniformity::{Loops, Uniformity};
 use crate::instrument::scan::loops::{self, Exits};
 use crate::instrument::scan::syntax::Loop;
 use crate::instrument::span::Span;
@@ -65,11 +65,15 @@ impl<'a> Body<'_, 'a> {
             return Ok(None);
         }
 
-        let ask = match self.module.pinned.get_or_init(|| Pinned::find(probe)).contains(statement) {
-            false => Ask::Alone,
-            true if effects.barrier && self.module.workgroup_has_room() => Ask::Together,
-            true if !self.module.reached[2][self.id] && self.module.reached[0][self.id] => Ask::OrDiscard,
-            true => Ask::Nobody,
+        let Reach { logs, beyond_fragment, .. } = &self.module.reach;
+        let ask = match self.module.loops.get_or_init(|| Loops::analyse(probe)).of(statement) {
+            Uniformity::Free => Ask::Alone,
+            // A loop with a barrier is uniform, or the shader was wrong already.
+            known if (effects.barrier || known == Uniformity::Proved) && self.module.workgroup_has_room() => {
+                Ask::Together
+            }
+            _ if logs[self.id] && !beyond_fragment[self.id] => Ask::OrDiscard,
+            _ => Ask::Nobody,
         };
         self.duties.polls |= ask == Ask::Together;
         let (number, report) = self.hang_site(span, looped)?;

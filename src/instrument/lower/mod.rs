@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 use super::edits::Edits;
 use super::error::{Problem, Result};
 use super::output::EntryPoint;
-use super::probe::uniformity::Pinned;
+use super::probe::uniformity::Loops;
 use super::probe::{FunctionId, Probe, effects, ir};
 use super::scan::syntax::Function;
 use super::scan::watch::Showings;
@@ -62,6 +62,14 @@ impl Duties {
     }
 }
 
+/// Which functions the entry points of some stages reach.
+struct Reach {
+    /// The stages that may write to the log.
+    logs: Vec<bool>,
+    muted: Vec<bool>,
+    beyond_fragment: Vec<bool>,
+}
+
 pub struct Lowering<'a> {
     source: &'a Source<'a>,
     probe: &'a Probe,
@@ -70,10 +78,9 @@ pub struct Lowering<'a> {
     /// The lowest level that prints.
     level: Option<Level>,
     ids: FxHashMap<&'a str, FunctionId>,
-    /// Which functions are reached by a stage that logs, by one that cannot, and by any but fragment.
-    reached: [Vec<bool>; 3],
+    reach: Reach,
     duties: Vec<Duties>,
-    pinned: OnceCell<Pinned>,
+    loops: OnceCell<Loops>,
     workgroup_has_room: OnceCell<bool>,
     support: Support,
     lowered: Lowered,
@@ -116,9 +123,13 @@ pub fn lower(name: &str, source: &Source, probe: &Probe, showings: &Showings, op
         showings,
         level: options.lowest_level(name),
         ids: (0..functions.len()).map(|id| (name_of(id), id)).collect(),
-        reached: [reach(&can_log), reach(&|stage| !can_log(stage)), reach(&|stage| stage != ShaderStage::Fragment)],
+        reach: Reach {
+            logs: reach(&can_log),
+            muted: reach(&|stage| !can_log(stage)),
+            beyond_fragment: reach(&|stage| stage != ShaderStage::Fragment),
+        },
         duties: Vec::new(),
-        pinned: OnceCell::new(),
+        loops: OnceCell::new(),
         workgroup_has_room: OnceCell::new(),
         support: Support::default(),
         lowered: Lowered::default(),
@@ -137,7 +148,7 @@ pub fn lower(name: &str, source: &Source, probe: &Probe, showings: &Showings, op
 
 impl<'a> Lowering<'a> {
     fn function(&mut self, id: FunctionId, function: &'a naga::Function, syntax: &'a Function) -> Result<Duties> {
-        let [by_loggers, by_others, _] = self.reached.each_ref().map(|reached| reached[id]);
+        let (by_loggers, by_others) = (self.reach.logs[id], self.reach.muted[id]);
         let live = !self.options.off && (by_loggers || !by_others);
         let (mut edits, mut duties) = Body::lower(self, id, function, syntax, live)?;
         if live {

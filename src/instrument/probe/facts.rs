@@ -102,6 +102,11 @@ impl<'a> Facts<'a> {
         exact.map(|&(_, value)| (value, &self.function.expressions[value]))
     }
 
+    /// The values that a call of a built-in computes. naga gives some the place of its name alone.
+    pub fn results_of(&self, call: Span, name: Span) -> impl Iterator<Item = (Value, &'a Expression)> {
+        self.values_at(call).chain(self.values_at(name))
+    }
+
     pub fn ty(&self, value: Value) -> &TypeResolution {
         &self.types[value]
     }

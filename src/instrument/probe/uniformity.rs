@@ -5,8 +5,10 @@
 //! subgroup operation depends on it, and on a GPU it would strand invocations. So this works
 //! backwards from those operations, as WGSL's own analysis does, but ignoring the order of
 //! assignments and which caller is which. It may pin a loop needlessly, and never misses one.
+//!
+//! The same graph, followed to its sources, proves some pinned loops uniform. Those can take a barrier.
 
-use naga::{Block, Expression, GatherMode, Statement};
+use naga::{Binding, Block, BuiltIn, Expression, GatherMode, ShaderStage, Statement, StorageAccess};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::Value;
@@ -21,38 +23,76 @@ enum Node {
     Result(FunctionId),
     /// Which invocations get to some point.
     Flow(usize),
+    /// Which invocations enter a function.
+    Start(FunctionId),
 }
 
-/// The loops that are pinned, by address.
-pub struct Pinned(FxHashSet<*const Statement>);
+/// What is known of a loop's control flow.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Uniformity {
+    /// Nothing needs it to be uniform.
+    Free,
+    /// It may have to stay uniform.
+    Pinned,
+    /// It may have to stay uniform, and it certainly is, over the workgroup.
+    Proved,
+}
 
-impl Pinned {
-    pub fn find(probe: &Probe) -> Self {
+/// The loops that are not free, by address.
+#[derive(Default)]
+pub struct Loops(FxHashMap<*const Statement, Uniformity>);
+
+impl Loops {
+    pub fn analyse(probe: &Probe) -> Self {
         if !probe.effects.iter().any(|effects| effects.collective) {
-            return Self(FxHashSet::default());
+            return Self::default();
         }
-        let functions: Vec<_> = ir::functions(&probe.module).collect();
         let mut graph = Graph {
             probe,
-            functions,
+            functions: ir::functions(&probe.module).collect(),
             id: 0,
             needs: FxHashMap::default(),
+            callers: FxHashMap::default(),
             required: Vec::new(),
             flows: 0,
             loops: Vec::new(),
         };
         for id in 0..graph.functions.len() {
             graph.id = id;
-            let start = graph.flow([]);
-            graph.block(&graph.functions[id].body, start);
+            graph.block(&graph.functions[id].body, Node::Start(id));
         }
-        let uniform = graph.close();
-        Self(graph.loops.iter().filter(|(_, flow)| uniform.contains(flow)).map(|&(looped, _)| looped).collect())
+        let pinned = closure(graph.required.clone(), |node| graph.needed_by(node).0);
+        let (loops, free): (Vec<_>, Vec<_>) = graph.loops.iter().partition(|(_, top)| pinned.contains(top));
+
+        // The guard of a free loop makes it differ between invocations, whatever it was before.
+        let mut varying: Vec<_> = free.iter().map(|&(_, top)| top).collect();
+        let mut dependants = FxHashMap::<Node, Vec<Node>>::default();
+        closure(loops.iter().map(|&(_, top)| top).collect(), |node| {
+            let (mut needed, varies) = graph.needed_by(node);
+            needed.extend(graph.callers.get(&node).into_iter().flatten());
+            needed.iter().for_each(|&needed| dependants.entry(needed).or_default().push(node));
+            varying.extend(varies.then_some(node));
+            needed
+        });
+        let varying = closure(varying, |node| dependants.remove(&node).unwrap_or_default());
+        let judge = |top| if varying.contains(&top) { Uniformity::Pinned } else { Uniformity::Proved };
+        Self(loops.into_iter().map(|(looped, top)| (looped, judge(top))).collect())
     }
 
-    pub fn contains(&self, looped: &Statement) -> bool {
-        self.0.contains(&std::ptr::from_ref(looped))
+    pub fn of(&self, looped: &Statement) -> Uniformity {
+        self.0.get(&std::ptr::from_ref(looped)).copied().unwrap_or(Uniformity::Free)
     }
+}
+
+/// The nodes that `pending` lead to, and themselves.
+fn closure(mut pending: Vec<Node>, mut next: impl FnMut(Node) -> Vec<Node>) -> FxHashSet<Node> {
+    let mut seen = FxHashSet::default();
+    while let Some(node) = pending.pop() {
+        if seen.insert(node) {
+            pending.extend(next(node));
+        }
+    }
+    seen
 }
 
 /// The flow at the places where a block is left early.
@@ -81,6 +121,8 @@ struct Graph<'a> {
     id: FunctionId,
     /// A node is uniform only if those that it needs are.
     needs: FxHashMap<Node, Vec<Node>>,
+    /// The flow at each call, by the callee's start. One caller's needs do not pin another's loops.
+    callers: FxHashMap<Node, Vec<Node>>,
     required: Vec<Node>,
     flows: usize,
     loops: Vec<(*const Statement, Node)>,
@@ -175,6 +217,7 @@ impl<'a> Graph<'a> {
 
     fn call(&mut self, callee: FunctionId, arguments: &[Value], result: Option<Value>, flow: Node) {
         let (id, effects) = (self.id, &self.probe.effects[callee]);
+        self.callers.entry(Node::Start(callee)).or_default().push(flow);
         if let Some(result) = result {
             self.need(Node::Value(id, result), [Node::Result(callee)]);
         }
@@ -194,40 +237,50 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// Every node that must be uniform.
-    fn close(&mut self) -> FxHashSet<Node> {
-        let mut uniform = FxHashSet::default();
-        let mut pending = std::mem::take(&mut self.required);
-        while let Some(node) = pending.pop() {
-            if !uniform.insert(node) {
-                continue;
+    /// What a node needs, and whether it may differ between invocations even if those do not.
+    fn needed_by(&self, node: Node) -> (Vec<Node>, bool) {
+        let module = &self.probe.module;
+        let mut needed = self.needs.get(&node).cloned().unwrap_or_default();
+        let (id, value) = match node {
+            Node::Value(id, value) => (id, value),
+            Node::Start(id) => {
+                return (needed, self.probe.entry_point(id).is_some_and(|entry| entry.stage != ShaderStage::Compute));
             }
-            pending.extend(self.needs.get(&node).into_iter().flatten());
-            let Node::Value(id, value) = node else { continue };
-            let operands = match self.functions[id].expressions[value] {
-                Expression::FunctionArgument(index) => {
-                    pending.push(contents(id, Root::Parameter(index)));
-                    continue;
-                }
-                Expression::Load { pointer } => {
-                    pending.extend(self.own_contents(id, pointer));
-                    vec![pointer]
-                }
-                Expression::ImageLoad { coordinate, array_index, sample, level, .. } => {
-                    [Some(coordinate), array_index, sample, level].into_iter().flatten().collect()
-                }
-                Expression::ImageSample { coordinate, array_index, depth_ref, level, .. } => {
-                    let levels = match level {
-                        naga::SampleLevel::Exact(level) => [Some(level), None],
-                        naga::SampleLevel::Gradient { x, y } => [Some(x), Some(y)],
-                        _ => [None, None],
-                    };
-                    [Some(coordinate), array_index, depth_ref].into_iter().chain(levels).flatten().collect()
-                }
-                ref expression => ir::pure_operands(expression).unwrap_or_default(),
-            };
-            pending.extend(operands.into_iter().map(|operand| Node::Value(id, operand)));
-        }
-        uniform
+            _ => return (needed, false),
+        };
+        let function = self.functions[id];
+        let (operands, varies) = match function.expressions[value] {
+            Expression::FunctionArgument(index) => {
+                needed.push(contents(id, Root::Parameter(index)));
+                let input = function.arguments[index as usize].binding.as_ref().and_then(Binding::to_built_in);
+                let is_shared = matches!(input, Some(BuiltIn::WorkGroupId | BuiltIn::NumWorkGroups));
+                (vec![], self.probe.entry_point(id).is_some() && !is_shared)
+            }
+            Expression::Load { pointer } => {
+                needed.extend(self.own_contents(id, pointer));
+                let is_writable = |global: naga::Handle<naga::GlobalVariable>| {
+                    module.global_variables[global].space.access().contains(StorageAccess::STORE)
+                };
+                (
+                    vec![pointer],
+                    matches!(Root::of(function, pointer), Some(Root::Global(global)) if is_writable(global)),
+                )
+            }
+            Expression::ImageLoad { coordinate, array_index, sample, level, .. } => {
+                ([Some(coordinate), array_index, sample, level].into_iter().flatten().collect(), true)
+            }
+            Expression::ImageSample { coordinate, array_index, depth_ref, level, .. } => {
+                let levels = match level {
+                    naga::SampleLevel::Exact(level) => [Some(level), None],
+                    naga::SampleLevel::Gradient { x, y } => [Some(x), Some(y)],
+                    _ => [None, None],
+                };
+                ([Some(coordinate), array_index, depth_ref].into_iter().chain(levels).flatten().collect(), true)
+            }
+            Expression::CallResult(_) | Expression::WorkGroupUniformLoadResult { .. } => (vec![], false),
+            ref expression => ir::pure_operands(expression).map_or((vec![], true), |operands| (operands, false)),
+        };
+        needed.extend(operands.into_iter().map(|operand| Node::Value(id, operand)));
+        (needed, varies)
     }
 }

@@ -12,11 +12,19 @@ fn check(folder: &str, results_must_match: bool) {
     for fixture in Fixture::all(folder).into_iter().filter(|fixture| rig.can_run(fixture)) {
         let run = rig.run(&fixture);
         let counts = run.log.counts().iter().map(|count| format!("lines {:?}: {}\n", count.site().lines, count.count));
-        insta::assert_snapshot!(format!("{folder}_{}", fixture.stem()), run.log.to_string() + &counts.collect::<String>());
+        insta::assert_snapshot!(
+            format!("{folder}_{}", fixture.stem()),
+            run.log.to_string() + &counts.collect::<String>()
+        );
         if results_must_match {
             let plain = rig.run(&fixture.clone().with("off")).results;
             assert_eq!(run.results, plain, "{}", fixture.name);
-            assert_eq!(rig.run(&fixture.clone().with("check=all counts loop_budget=5000")).results, plain, "{}", fixture.name);
+            assert_eq!(
+                rig.run(&fixture.clone().with("check=all counts loop_budget=5000")).results,
+                plain,
+                "{}",
+                fixture.name
+            );
         }
     }
 }
@@ -59,7 +67,8 @@ fn filters_choose_who_prints_and_never_hide_a_failure() {
         ("pixel=0,0", ""),
     ] {
         let log = rig.log(&format!("//! dispatch=3 {settings}{LEVELS}"));
-        let shown: Vec<_> = prints_of(&log).iter().map(|record| format!("{} {}", record.invocation(), record.message())).collect();
+        let shown: Vec<_> =
+            prints_of(&log).iter().map(|record| format!("{} {}", record.invocation(), record.message())).collect();
         assert_eq!(shown.join(", "), wanted, "{settings}");
         assert_eq!(log.ensure_ok().unwrap_err().count, 12);
     }
@@ -91,7 +100,10 @@ fn records_are_typed_and_can_be_grouped() {
         }",
     );
     let units = log.group_by(Record::unit);
-    assert_eq!(units.iter().map(|(unit, records)| (*unit, records.len())).collect::<Vec<_>>(), [(Some(0), 2), (Some(1), 2)]);
+    assert_eq!(
+        units.iter().map(|(unit, records)| (*unit, records.len())).collect::<Vec<_>>(),
+        [(Some(0), 2), (Some(1), 2)]
+    );
     let last = units[&Some(1)][1];
     let hit = last.values().next().unwrap();
     assert_eq!(hit.field("id").unwrap().get::<u32>(), Some(3));
@@ -99,7 +111,7 @@ fn records_are_typed_and_can_be_grouped() {
     assert_eq!(hit.field("at").unwrap().get::<[f32; 3]>(), Some([1.0, 2.0, 3.0]));
     assert_eq!(last.get::<Vec<i32>>(1), Some(vec![-1, -2]));
     assert_eq!(messages(&log)[0], "Hit { id: 0, at: (1.0, 2.0, 3.0) } []");
-    insta::assert_snapshot!(serde_json::to_string(&last).unwrap(), @"");
+    insta::assert_snapshot!("json", serde_json::to_string(&last).unwrap());
 }
 
 #[test]

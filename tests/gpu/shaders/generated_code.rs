@@ -16,22 +16,46 @@ fn templates(kind: char) -> [&'static [&'static str]; 2] {
         'F' => [
             &["x", "v.y", "1.5", "2.0", "f32(tick() % 4u)", "(*p)[1]"],
             &[
-                "(F + F)", "(F - F * F)", "(F / (abs(F) + 1.0))", "(F % 3)", "sqrt(abs(F))", "floats[U % 4u]", "v[U % 3u]",
-                "(v * F + 1).x", "(2.0 / (v * v + 1.0) - F).z", "dot(v, vec3(F))", "select(F, F, B)", "(m * vec2(F))[U & 1u]",
-                "mix(v, vec3(F), 0.25).y", "pow(abs(F) + 0.5, 0.5)",
+                "(F + F)",
+                "(F - F * F)",
+                "(F / (abs(F) + 1.0))",
+                "(F % 3)",
+                "sqrt(abs(F))",
+                "floats[U % 4u]",
+                "v[U % 3u]",
+                "(v * F + 1).x",
+                "(2.0 / (v * v + 1.0) - F).z",
+                "dot(v, vec3(F))",
+                "select(F, F, B)",
+                "(m * vec2(F))[U & 1u]",
+                "mix(v, vec3(F), 0.25).y",
+                "pow(abs(F) + 0.5, 0.5)",
             ],
         ],
         'U' => [
             &["n", "3u", "tick()", "data[5]"],
             &["(U + U)", "(U / (U | 1u))", "(U % (U | 2u))", "data[U % 64u]", "(vec2(U, 7u) / (U | 1u)).x", "u32(B)"],
         ],
-        'B' => [&["(n > 2u)", "(tick() % 2u == 0u)"], &["(B && B)", "(B || B)", "(F < F)", "(n < 4u && floats[n] > F)"]],
+        'B' => {
+            [&["(n > 2u)", "(tick() % 2u == 0u)"], &["(B && B)", "(B || B)", "(F < F)", "(n < 4u && floats[n] > F)"]]
+        }
         _ => [
-            &["n = U;", "x = clamp(F, -4.0, 4.0);", "n /= U | 1u;", "floats[tick() % 4u] *= sin(F);", "v.z -= sin(F) * 0.125;"],
             &[
-                "if B { S } else { S }", "for (var i = 0u; i < U % 3u; i++) { S }", "{ S S }", "v /= abs(F) + 1.0;",
-                "for (var t = 0.0; t < 1.0; t += 0.5 + sin(F) * 0.125) { S }", "data[8u + U % 8u] %= U | 8u;",
-                "switch U % 2u { case 0u { S } default { S } }", "v[tick() % 3u] += sin(F) * 0.125;",
+                "n = U;",
+                "x = clamp(F, -4.0, 4.0);",
+                "n /= U | 1u;",
+                "floats[tick() % 4u] *= sin(F);",
+                "v.z -= sin(F) * 0.125;",
+            ],
+            &[
+                "if B { S } else { S }",
+                "for (var i = 0u; i < U % 3u; i++) { S }",
+                "{ S S }",
+                "v /= abs(F) + 1.0;",
+                "for (var t = 0.0; t < 1.0; t += 0.5 + sin(F) * 0.125) { S }",
+                "data[8u + U % 8u] %= U | 8u;",
+                "switch U % 2u { case 0u { S } default { S } }",
+                "v[tick() % 3u] += sin(F) * 0.125;",
             ],
         ],
     }

@@ -50,7 +50,8 @@ impl Builder<'_> {
             Type::Matrix(columns, rows, scalar) => format!("mat{columns}x{rows}<{scalar}>"),
             Type::Array(element, len) => format!("array<{}, {len}>", self.name(element)),
             Type::Struct(members) => {
-                let members: String = members.iter().enumerate().map(|(index, ty)| format!("m{index}: {}, ", self.name(ty))).collect();
+                let members: String =
+                    members.iter().enumerate().map(|(index, ty)| format!("m{index}: {}, ", self.name(ty))).collect();
                 let known = self.structs.iter().position(|other| *other == members);
                 self.structs.extend(known.is_none().then_some(members));
                 format!("S{}", known.unwrap_or(self.structs.len() - 1))
@@ -77,7 +78,8 @@ impl Builder<'_> {
 
     fn scalar(&mut self, scalar: &str) -> (String, String) {
         let mut bits = *self.random.next().unwrap();
-        let (word, wide) = (format!("data[{}]", self.data.len()), format!("(u64(data[{}]) << 32u)", self.data.len() + 1));
+        let (word, wide) =
+            (format!("data[{}]", self.data.len()), format!("(u64(data[{}]) << 32u)", self.data.len() + 1));
         if scalar == "f16" {
             // A conversion need not keep a NaN's payload.
             let half = f16::from_bits(bits as u16);
@@ -143,5 +145,5 @@ fn values_of_portable_types() {
 
 #[test]
 fn values_of_wide_and_narrow_types() {
-    round_trip(super::rig::WIDE_DIRECTIVES, &["bool", "f32", "f16", "u64", "i64", "f64"]);
+    round_trip("enable f16; enable wgpu_f64;", &["bool", "f32", "f16", "u64", "i64", "f64"]);
 }

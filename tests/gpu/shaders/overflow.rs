@@ -82,7 +82,9 @@ fn counters_do_not_wrap() {
     let forward = "atomicStore(&_dbg_out.words[_dbg_out.header], 0xFFFFFF00u); \
                    atomicStore(&_dbg_out.words[_dbg_out.who[0].counters + 2u], 0xFFFFFFF0u);";
     let rig = Rig::new();
-    let log = rig.run_edited(&super::fixture::Fixture::new("wrap", source), &[0], |text| text.replace("// FORWARD", forward)).log;
+    let log = rig
+        .run_edited(&super::fixture::Fixture::new("wrap", source), &[0], |text| text.replace("// FORWARD", forward))
+        .log;
     let (kept, dropped) = calls(&log, 5);
     assert_eq!(kept + dropped, 0xFFFF_FFF0 + 100);
     assert!(kept <= 4 && calls(&log, 3).0 >= 1);
