@@ -20,8 +20,7 @@ const FRAMES: &str = "Frames (CPU)";
 const REMARKS: &str = "Notes";
 
 pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
-    let about = json!({ "adapter": log.profile.adapter, "memory": log.profile.memory.totals });
-    write!(out, "{{\"displayTimeUnit\":\"ns\",\"metadata\":{about},\"traceEvents\":[")?;
+    write!(out, "{{\"traceEvents\":[")?;
     let process = log.profile.adapter.as_deref().map_or("wgsl-dbg".to_owned(), figures::adapter);
     write!(out, "\n{}", json!({ "ph": "M", "pid": 1, "name": "process_name", "args": { "name": process } }))?;
     let mut trace = Trace { out, lanes: Vec::new() };
@@ -55,7 +54,8 @@ pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
     for remark in log.dropped().iter().map(ToString::to_string).chain(figures::warnings(log)) {
         trace.instant(REMARKS, &remark, start, json!({}))?;
     }
-    writeln!(out, "\n]}}")
+    let about = json!({ "adapter": log.profile.adapter, "memory": log.profile.memory.totals });
+    writeln!(out, "\n],\"displayTimeUnit\":\"ns\",\"metadata\":{about}}}")
 }
 
 /// The facts of a pass, with all its failures and its first prints.

@@ -64,7 +64,7 @@ scenario("the sliders move the table over passes and frames", "frames", async (p
   await page.fill("#pass", "1");
   assert.equal((await rows(page, "table-list"))[1], "[1,0] (1.0, 0.0)");
   await page.fill("#frame", "1");
-  assert.equal(await text(page, "pass-name"), '4 of 4: pass 3 "draw"');
+  assert.equal(await text(page, "pass-name"), 'pass 3 "draw"');
   assert.equal((await rows(page, "table-list"))[1], "[1,0] (11.0, 0.0)");
 });
 
@@ -112,7 +112,7 @@ scenario("the keyboard is enough", "frames", async (page) => {
   assert.equal(await page.getAttribute("#theme", "aria-pressed"), "true");
   await page.focus("#frame");
   await press("Tab", "ArrowRight");
-  assert.equal(await text(page, "pass-name"), '4 of 4: pass 3 "draw"');
+  assert.equal(await text(page, "pass-name"), 'pass 3 "draw"');
   await page.focus("#zoom-in");
   await press("Tab", "ArrowRight", "ArrowRight", "ArrowDown", "Enter");
   assert.deepEqual(await messages(page), ["uv (11.0, 1.0)"]);

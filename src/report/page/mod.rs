@@ -60,7 +60,7 @@ pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
     let longest = texts.finish()?;
     write_column("lineCells", line_cells, out)?;
     write_column("cellRecord", cell_records, out)?;
-    write_data("id=\"outline\"", outline.finish(log, &catalog, &longest).to_string().as_bytes(), out)?;
+    write_data("id=\"outline\"", outline.finish(log, &catalog, &longest).as_bytes(), out)?;
     out.write_all(SCRIPT.as_bytes())
 }
 

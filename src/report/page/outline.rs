@@ -16,8 +16,9 @@ use crate::report::table::Table;
 
 #[derive(Default)]
 pub struct Outline {
-    passes: Vec<Json>,
-    commands: Vec<Json>,
+    /// Each already as JSON text, which takes a tenth of the memory of a tree.
+    passes: Vec<String>,
+    commands: Vec<String>,
     records: usize,
     table_lines: usize,
 }
@@ -33,7 +34,7 @@ impl Outline {
             }
             let title = figures::command_title(pass, command);
             let (pass, start) = (self.passes.len(), std::mem::replace(&mut self.records, end));
-            self.commands.push(json!({ "pass": pass, "title": title, "short": short, "start": start, "end": end }));
+            self.commands.push(json!({ "pass": pass, "title": title, "short": short, "start": start, "end": end }).to_string());
         }
         self.table_lines += table.lines.len();
 
@@ -45,7 +46,7 @@ impl Outline {
             (_, Some(span)) => format!("{} for its submission", duration(span.duration_ns)),
             (_, None) => basis.to_owned(),
         };
-        self.passes.push(json!({
+        let pass = json!({
             "title": figures::pass_title(pass),
             "frame": pass.frame,
             "start": start,
@@ -62,10 +63,11 @@ impl Outline {
                 "widths": table.widths,
                 "columnOf": table.places.iter().collect::<BTreeMap<_, _>>(),
             },
-        }));
+        });
+        self.passes.push(pass.to_string());
     }
 
-    pub fn finish(self, log: &Log, catalog: &Catalog, longest: &Longest) -> Json {
+    pub fn finish(self, log: &Log, catalog: &Catalog, longest: &Longest) -> String {
         let shaders = log.shaders();
         let numbers: FxHashMap<_, _> = shaders.iter().enumerate().map(|(i, shader)| (Arc::as_ptr(shader), i)).collect();
         let mut runs = vec![BTreeMap::new(); shaders.len()];
@@ -102,7 +104,7 @@ impl Outline {
             .chain(dropped.map(ToString::to_string))
             .collect();
 
-        let mut outline = json!({
+        let rest = json!({
             "records": self.records,
             "chunk": CHUNK_LINES,
             "facts": facts,
@@ -118,8 +120,7 @@ impl Outline {
             }),
             "memory": memory(&log.profile),
         });
-        (outline["passes"], outline["commands"]) = (Json::Array(self.passes), Json::Array(self.commands));
-        outline
+        format!("[[{}],[{}],{rest}]", self.passes.join(","), self.commands.join(","))
     }
 }
 

@@ -24,7 +24,8 @@ async function loadText(script, index) {
 }
 
 async function loadOutline() {
-  outline = JSON.parse(new TextDecoder().decode(await inflate($("outline"))));
+  const [passes, commands, rest] = JSON.parse(new TextDecoder().decode(await inflate($("outline"))));
+  outline = { passes, commands, ...rest };
 }
 
 const loadData = () => Promise.all([

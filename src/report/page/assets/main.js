@@ -42,7 +42,7 @@ class App {
     if (this.pass === outline.passes[index]) return;
     this.pass = outline.passes[index];
     $("pass").value = this.passIndex = index;
-    $("pass-name").value = $("pass").ariaValueText = `${index + 1} of ${outline.passes.length}: ${this.pass.title}`;
+    $("pass-name").value = $("pass").ariaValueText = this.pass.title;
     $("frame").value = this.frameOfPass[index];
     $("frame-name").value = $("frame").ariaValueText = this.pass.frame;
     for (const panel of [this.messages, this.table, this.heat]) panel.setPass(this.pass);

@@ -78,9 +78,9 @@ class Plot {
       const value = this.grid.value[point];
       const colour = this.colour(value);
       // A lone NaN must catch the eye however small the cells are.
-      if (size < 4 && !Number.isFinite(value)) {
+      if (size < 2 && !Number.isFinite(value)) {
         pen.fillStyle = `rgb(${colour})`;
-        pen.fillRect(x - 1, y - 1, 4, 4);
+        pen.fillRect(x - 1, y - 1, 3, 3);
       } else if (size >= 24 && pen.measureText(this.grid.text(point)).width < size - 2) {
         pen.fillStyle = colour[1] > 135 ? "#000" : "#fff";
         pen.fillText(this.grid.text(point), x + size / 2, y + size / 2);

@@ -15,6 +15,7 @@ class Timeline {
       this.origin = spans.reduce((first, [start]) => Math.min(first, start), Infinity);
       this.length = largest(spans, ([start, length]) => start + length - this.origin) || 1;
       this.titleWidth = Math.min(30, largest(this.passes, (pass) => pass.title.length));
+      this.countWidth = counted(largest(this.passes, (pass) => pass.end - pass.start) || 2, "message").length + 1;
       this.timeWidth = largest(this.passes, (pass) => pass.time.length);
       this.list.reset(this.passes.length);
     }
@@ -26,7 +27,7 @@ class Timeline {
       ? track((span[0] - this.origin) / this.length, span[1] / this.length, instrumented ? "" : "second")
       : element("span", "track");
     return element("div", "row", cell(title, "", this.titleWidth), bar,
-      cell(time, "right", this.timeWidth), cell(counted(end - start, "message"), "right dim", 18));
+      cell(time, "right", this.timeWidth), cell(counted(end - start, "message"), "right dim", this.countWidth));
   }
 }
 
