@@ -165,7 +165,7 @@ impl Core {
         let seats: Vec<_> = shaders.iter().map(|&(stage, _)| Seat { stage, first_site: 0, level: None }).collect();
         let page = Page::new(&self.gpu, layout);
         let slot = layout.slot_words(0, &seats, &Default::default());
-        self.gpu.queue.write_buffer(&page.buffer, 0, bytemuck::cast_slice(&slot));
+        self.gpu.write(&page.buffer, 0, bytemuck::cast_slice(&slot));
         page
     }
 

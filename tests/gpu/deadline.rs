@@ -127,3 +127,18 @@ fn a_large_log_that_waits_behind_stuck_work_is_announced_and_comes_later() {
     log.append(dbg.read().unwrap());
     assert_eq!(log.record_count(), 10_001);
 }
+
+#[test]
+fn a_device_that_was_lost_before_the_log_was_made_is_an_error_too() {
+    let gpu = Gpu::new();
+    let dbg = gpu.debugger("");
+    let source = kernel("console.log(1);");
+    let before = pipeline(&dbg, &source);
+    gpu.device.destroy();
+    gpu.wait();
+    for pipeline in [before, pipeline(&dbg, &source)] {
+        dbg.submit([gpu.dispatch(&dbg, "pass", &pipeline, 1)]);
+        assert!(matches!(dbg.read(), Err(ReadError::DeviceLost { .. })));
+    }
+    assert!(dbg.memory().allocations.is_empty());
+}

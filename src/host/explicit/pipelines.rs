@@ -89,6 +89,7 @@ impl Debugger {
             module: plan.module(Stage::Compute).unwrap_or(descriptor.module),
             ..descriptor.clone()
         });
+        let _quiet = self.runtime.gpu.quiet();
         let known = plan.into_pipeline(descriptor.label, |group| raw.get_bind_group_layout(group));
         Ok(ComputePipeline { raw, known })
     }
@@ -109,6 +110,7 @@ impl Debugger {
             fragment.module = plan.module(Stage::Fragment).unwrap_or(fragment.module);
         }
         let raw = self.device().create_render_pipeline(&changed);
+        let _quiet = self.runtime.gpu.quiet();
         let known = plan.into_pipeline(descriptor.label, |group| raw.get_bind_group_layout(group));
         Ok(RenderPipeline { raw, known })
     }

@@ -19,6 +19,19 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
+    /// Swallows this thread's validation errors until it is dropped.
+    ///
+    /// A lost device makes invalid objects without a word. Some uses of one then raise a validation
+    /// error, which by default is a panic.
+    pub fn quiet(&self) -> wgpu::ErrorScopeGuard {
+        self.device.push_error_scope(wgpu::ErrorFilter::Validation)
+    }
+
+    pub fn write(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) {
+        let _quiet = self.quiet();
+        self.queue.write_buffer(buffer, offset, bytes);
+    }
+
     pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> OwnBuffer {
         OwnBuffer {
             buffer: self.device.create_buffer(&wgpu::BufferDescriptor {

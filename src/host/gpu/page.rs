@@ -127,7 +127,7 @@ impl Page {
         if seen == (Header { cursors: [little, 0], ..Header::default() }) {
             state.seen = seen;
         } else {
-            gpu.queue.write_buffer(&self.buffer, self.layout.header_offset(), bytemuck::bytes_of(&Header::default()));
+            gpu.write(&self.buffer, self.layout.header_offset(), bytemuck::bytes_of(&Header::default()));
         }
         seating.adopt(options);
         if !hung && !seating.has_waste && seating.lanes.values().all(|lane| lane.pipeline.strong_count() > 0) {
@@ -194,7 +194,7 @@ impl Page {
         for (slot, words) in slots.clone().zip(words.chunks_exact_mut(stride)) {
             words[..wire::SLOT_WORDS].copy_from_slice(&self.layout.slot_words(slot, &lane.seats, &options.filter));
         }
-        gpu.queue.write_buffer(&self.buffer, self.layout.slot_offset(slots.start), bytemuck::cast_slice(&words));
+        gpu.write(&self.buffer, self.layout.slot_offset(slots.start), bytemuck::cast_slice(&words));
         let bind_groups = if lane.dynamic.is_some() { 0 } else { slots.len() };
         Block { slots, bind_groups: vec![OnceLock::new(); bind_groups].into() }
     }

@@ -117,6 +117,7 @@ impl Readback {
         let submission = gpu.queue.submit([plan.encode(gpu, &staging.buffer)]);
         let mapped = Arc::new(OnceLock::new());
         let outcome = mapped.clone();
+        let _quiet = gpu.quiet();
         staging.buffer.map_async(wgpu::MapMode::Read, ..size, move |result| {
             _ = outcome.set(result.is_ok());
             on_arrival();
