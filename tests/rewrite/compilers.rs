@@ -29,22 +29,15 @@ fn fixtures_pass_tint() {
     tint::assert_no_worse(&pairs);
 }
 
-/// vello's shaders, with a print of the first parameter at the top of every function.
+/// vello's shaders, with a print in every function.
 fn vello() -> Vec<Fixture> {
-    macro_rules! shaders {
-        ($($name:ident)*) => { [$((stringify!($name), &vello_shaders::SHADERS.$name.wgsl.code)),*] };
-    }
-    let function = regex::Regex::new(r"(?m)^(fn \w+\((?:\s*(?:@\w+\(\w+\)\s*)?(\w+):)?[^{]*\{)").unwrap();
-    let shaders = shaders!(backdrop backdrop_dyn bbox_clear binning clip_leaf clip_reduce coarse draw_leaf draw_reduce
-        fine_area fine_msaa8 fine_msaa16 flatten path_count path_count_setup path_tiling path_tiling_setup
-        pathtag_reduce pathtag_reduce2 pathtag_scan1 pathtag_scan_large pathtag_scan_small tile_alloc);
-    let printing = |(name, code): (&str, &std::borrow::Cow<str>)| {
-        let fixture = Fixture::new(name, &function.replace_all(code, r#"$1 console.log("in", $2);"#));
-        let functions = naga::front::wgsl::parse_str(code).map(|module| module.functions.len() + 1).unwrap();
+    let fixture = |(name, plain, printing): (&str, String, String)| {
+        let fixture = Fixture::new(name, &printing);
+        let functions = naga::front::wgsl::parse_str(&plain).map(|module| module.functions.len() + 1).unwrap();
         assert_eq!(fixture.clone().with("loop_budget=off").rewrite().shader().sites().len(), functions, "{name}");
         fixture
     };
-    shaders.map(printing).into()
+    crate::vello::shaders().into_iter().map(fixture).collect()
 }
 
 #[test]

@@ -10,6 +10,8 @@ mod seeded;
 mod settings;
 mod text;
 mod tint;
+#[path = "../shared/vello.rs"]
+mod vello;
 
 /// The folders of fixtures that are valid shaders.
 const FOLDERS: [&str; 4] = ["print", "hang", "check", "uniformity"];

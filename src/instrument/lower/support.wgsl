@@ -5,7 +5,10 @@
 // Who prints, in one stage; or, in `who[2]`, which workgroups do.
 struct $Who { first: vec3<u32>, level: u32, last: vec3<u32>, counters: u32 }
 
-struct $Slot { who: array<$Who, 3>, start: vec2<u32>, room: vec2<u32>, id: u32, header: u32, unused: u32, hung: atomic<u32>, words: array<atomic<u32>> }
+// Where the records and the spare records start, and the words that each has room for.
+struct $Map { start: vec2<u32>, room: vec2<u32>, id: u32, header: u32 }
+
+struct $Slot { who: array<$Who, 3>, map: $Map, unused: u32, hung: atomic<u32>, words: array<atomic<u32>> }
 
 // The invocation, and in `w` the stage and flags of its records.
 var<private> $id: vec4<u32>;
@@ -79,69 +82,77 @@ fn $add(at: u32, amount: u32) -> u32 {
 fn $count(site: u32) -> u32 { return $add($out.who[$seat()].counters + 2u * site, 1u); }
 
 // Reserves words among the records (area 0) or the spare records (area 1).
-fn $take(area: u32, len: u32) -> bool {
-    let at = atomicAdd(&$out.words[$out.header + area], len);
-    if at > 0x40000000u { atomicMin(&$out.words[$out.header + area], 0x20000000u); }
-    $at = $out.start[area] + at;
-    return at < $out.room[area];
+// Drivers inline all this at every site, so the map is loaded once and passed along.
+fn $take(map: $Map, area: u32, len: u32) -> bool {
+    let at = atomicAdd(&$out.words[map.header + area], len);
+    $at = map.start[area] + at;
+    return at < map.room[area];
 }
 
-fn $head(site: u32) {
-    $put_u32(site | $id.w); $put_u32($out.id); $put_u32($id.x); $put_u32($id.y); $put_u32($id.z);{PUT_UNIT}
+fn $head(map: $Map, site: u32) {
+    $put_u32(site | $id.w); $put_u32(map.id); $put_u32($id.x); $put_u32($id.y); $put_u32($id.z);{PUT_UNIT}
+}
+
+// Counts a print that found the log full, and keeps a flood from wrapping the cursor.
+fn $overflow(map: $Map, site: u32) -> u32 {
+    if $at > 0x40000000u { atomicMin(&$out.words[map.header], 0x20000000u); }
+    return $count(site);
 }
 
 // Starts a print's record, if it is to be kept.
 fn $open(level: u32, site: u32, len: u32) -> bool {
     if level < $level { return false; }
-    if !$take(0u, len) && ($count(site) >= {SPARE_EXAMPLES}u || !$take(1u, len)) { return false; }
-    $head(site);
+    let map = $out.map;
+    if !$take(map, 0u, len) && ($overflow(map, site) >= {SPARE_EXAMPLES}u || !$take(map, 1u, len)) { return false; }
+    $head(map, site);
     return true;
 }
 
 // Starts a failure's record, if it is to be kept.
 fn $fail(site: u32, len: u32) -> bool {
-    if $count(site) >= {FAILURE_EXAMPLES}u || !($take(0u, len) || $take(1u, len)) { return false; }
-    $head(site);
+    let map = $out.map;
+    if $count(site) >= {FAILURE_EXAMPLES}u || !($take(map, 0u, len) || $take(map, 1u, len)) { return false; }
+    $head(map, site);
     return true;
 }
 
 // `$take` among the records, for any length. Many large records at once could wrap the cursor, so
 // they first pass a gate that counts in larger units.
-fn $take_any(len: u32) -> bool {
-    if len <= {SMALL}u { return $take(0u, len); }
-    let header = $out.header;
-    let room = $out.room.x;
-    if len > {LARGEST}u { atomicStore(&$out.words[header + 6u], 1u); return false; }
-    if atomicLoad(&$out.words[header]) + len > room { return false; }
+fn $take_any(map: $Map, len: u32) -> bool {
+    if len <= {SMALL}u { return $take(map, 0u, len); }
+    if len > {LARGEST}u { atomicStore(&$out.words[map.header + 6u], 1u); return false; }
+    if atomicLoad(&$out.words[map.header]) + len > map.room.x { return false; }
     var units = len / {SMALL}u;
     if units > {SMALL}u { units = {SMALL}u; }
-    if atomicAdd(&$out.words[header + 2u], units) + units > room / {SMALL}u {
-        atomicSub(&$out.words[header + 2u], units);
+    if atomicAdd(&$out.words[map.header + 2u], units) + units > map.room.x / {SMALL}u {
+        atomicSub(&$out.words[map.header + 2u], units);
         return false;
     }
-    if !$take(0u, len) { return false; }
-    let left = room - ($at - $out.start.x);
-    if len > left { atomicStore(&$out.words[header + 3u], left); }
+    if !$take(map, 0u, len) { return false; }
+    let left = map.room.x - ($at - map.start.x);
+    if len > left { atomicStore(&$out.words[map.header + 3u], left); }
     return len <= left;
 }
 
 // The host works out what the lost records of a fixed length would have needed.
-fn $take_or_tally(len: u32, fixed: bool) -> bool {
-    if $take_any(len) { return true; }
-    if !fixed { $add($out.header + 4u, len); }
+fn $take_or_tally(map: $Map, len: u32, fixed: bool) -> bool {
+    if $take_any(map, len) { return true; }
+    if !fixed { $add(map.header + 4u, len); }
     return false;
 }
 
 fn $open_any(level: u32, site: u32, len: u32, fixed: bool) -> bool {
     if level < $level { return false; }
-    if !$take_or_tally(len, fixed) && ($count(site) >= {SPARE_EXAMPLES}u || len > {SMALL}u || !$take(1u, len)) { return false; }
-    $head(site);
+    let map = $out.map;
+    if !$take_or_tally(map, len, fixed) && ($overflow(map, site) >= {SPARE_EXAMPLES}u || len > {SMALL}u || !$take(map, 1u, len)) { return false; }
+    $head(map, site);
     return true;
 }
 
 fn $fail_any(site: u32, len: u32, fixed: bool) -> bool {
-    if $count(site) >= {FAILURE_EXAMPLES}u || !($take_or_tally(len, fixed) || (len <= {SMALL}u && $take(1u, len))) { return false; }
-    $head(site);
+    let map = $out.map;
+    if $count(site) >= {FAILURE_EXAMPLES}u || !($take_or_tally(map, len, fixed) || (len <= {SMALL}u && $take(map, 1u, len))) { return false; }
+    $head(map, site);
     return true;
 }
 

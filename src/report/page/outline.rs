@@ -34,7 +34,8 @@ impl Outline {
             }
             let title = figures::command_title(pass, command);
             let (pass, start) = (self.passes.len(), std::mem::replace(&mut self.records, end));
-            self.commands.push(json!({ "pass": pass, "title": title, "short": short, "start": start, "end": end }).to_string());
+            self.commands
+                .push(json!({ "pass": pass, "title": title, "short": short, "start": start, "end": end }).to_string());
         }
         self.table_lines += table.lines.len();
 

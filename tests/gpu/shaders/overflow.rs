@@ -77,15 +77,15 @@ fn counters_do_not_wrap() {
         @compute @workgroup_size(1) fn main() {
             console.log();
             // FORWARD
-            for (var i = 0u; i < 100u; i++) { console.log(i); }
+            var wide: array<u32, 2000>; for (var i = 0u; i < 200000u; i++) { console.log(wide); }
         }";
-    let forward = "atomicStore(&_dbg_out.words[_dbg_out.header], 0xFFFFFF00u); \
+    let forward = "atomicStore(&_dbg_out.words[_dbg_out.map.header], 0xF0000000u); \
                    atomicStore(&_dbg_out.words[_dbg_out.who[0].counters + 2u], 0xFFFFFFF0u);";
     let rig = Rig::new();
     let log = rig
         .run_edited(&super::fixture::Fixture::new("wrap", source), &[0], |text| text.replace("// FORWARD", forward))
         .log;
     let (kept, dropped) = calls(&log, 5);
-    assert_eq!(kept + dropped, 0xFFFF_FFF0 + 100);
-    assert!(kept <= 4 && calls(&log, 3).0 >= 1);
+    assert_eq!(kept + dropped, 0xFFFF_FFF0 + 200_000);
+    assert!(kept <= 4 && calls(&log, 3) == (1, 0));
 }
