@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Command, Invocation, Pass, Pipeline, Record, wire};
+use super::{Command, Invocation, Kind, Pass, Pipeline, Record, wire};
 
 impl<'a> Record<'a> {
     /// The words of its values, without what says who logged them.
@@ -28,6 +28,9 @@ impl Command {
         let shader = self.pipeline.shader(invocation.stage).ok_or("the record's stage has no shader")?;
         let site = shader.sites().get(site_index).filter(|_| site_index < 1 << wire::STAGE_SHIFT);
         let site = site.ok_or("the record's shader has no such site")?;
+        if site.kind == Kind::Count {
+            return Err("the record's site is a counted block, which makes no records");
+        }
 
         let sign = |unit: i64| if unit < 0 { wire::SIGNED_UNIT } else { 0 };
         let flags = unit.map_or(0, |unit| wire::HAS_UNIT | sign(unit));

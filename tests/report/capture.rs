@@ -17,10 +17,18 @@ fn error(text: impl AsRef<[u8]>) -> String {
 #[test]
 fn every_view_survives() {
     let mut frames = sample::frames();
-    // JSON parsers may read this one back with another last bit.
-    frames.profile.frames.as_mut().unwrap().fps = 90.909_090_909_090_91_f64.next_down();
     Arc::make_mut(&mut frames.profile.memory).totals.peak_bytes = u64::MAX;
     [frames, sample::hostile(), Log::default()].iter().for_each(assert_round_trip);
+}
+
+/// The JSON parser reads some of these back with another last bit.
+#[test]
+fn the_frame_rate_keeps_its_last_bit() {
+    for fps in (1..200).map(|ms| 1000.0 / f64::from(ms)) {
+        let mut log = Log::default();
+        log.profile.frames = Some(wgsl_dbg::profile::Frames { fps, ..Default::default() });
+        assert_eq!(report::load(view(&log, Format::Capture).as_bytes()).unwrap().profile, log.profile);
+    }
 }
 
 /// The fixture is never written again: it stands for the files that users have saved.
@@ -119,6 +127,7 @@ fn damage_is_named_with_its_line() {
         ("\"words\":[0]", "\"words\":[0,0]", "line 7: the capture is damaged: the record's words do not fit"),
         ("\"site\":0", "\"site\":9", "line 7: the capture is damaged: the record's shader has no such site"),
         ("\"site\":0", "\"unit\":1,\"site\":0", "line 7: the capture is damaged: the record's unit or mark"),
+        ("\"log\"", "\"count\"", "line 7: the capture is damaged: the record's site is a counted block"),
         ("\"pipeline\":0", "\"pipeline\":5", "line 6: the capture is damaged: no earlier line defines pipeline 5"),
         ("\"hung\":false", "\"hung\":no", "line 6: the capture is damaged: expected ident at column"),
     ] {
