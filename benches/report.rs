@@ -1,4 +1,4 @@
-//! Every view of a million records, and the page of them in headless Chromium. It needs no GPU.
+//! The main views of a million records, and the page of them in headless Chromium. It needs no GPU.
 //!
 //! The page's part needs the repository, Node and Chromium; `scripts/setup` installs them.
 

@@ -98,4 +98,5 @@ function coordinatesOf(record) {
 const invocationOf = (record) => `[${coordinatesOf(record)}]`;
 
 /** The number given to `dbg_init`, if any. */
-const unitOf = (record) => columns.unit && [undefined, columns.unit[record], columns.unit[record] | 0][columns.unitForm[record]];
+const unitOf = (record) =>
+  columns.unit && [undefined, columns.unit[record], columns.unit[record] | 0][columns.unitForm[record]];

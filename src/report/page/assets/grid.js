@@ -24,7 +24,7 @@ class Grid {
     for (let record = records.start; record < records.end; record++) {
       if (columns.series[record] !== series || z[record] !== layer) continue;
       // An invocation's records are neighbours.
-      const again = previous >= 0 && x[previous] === x[record] && y[previous] === y[record] && command[previous] === command[record];
+      const again = x[previous] === x[record] && y[previous] === y[record] && command[previous] === command[record];
       previous = record;
       calls = again ? calls + 1 : 1;
       hasPoint &&= again;

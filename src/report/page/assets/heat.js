@@ -29,7 +29,8 @@ class Heat {
       counts.push([String(index), `messages from ${title} · ${place}`]);
     }
     setOptions($("heat-field"), [...numbers, ...counts]);
-    for (const node of $("heat").querySelectorAll("select, button, label, canvas, p, .foot span")) node.hidden = !counts.length;
+    const parts = $("heat").querySelectorAll("select, button, label, canvas, p, .foot span");
+    for (const part of parts) part.hidden = !counts.length;
     if (counts.length) this.setField();
     else $("heat-value").value = "This pass logged nothing";
   }

@@ -65,7 +65,8 @@ class App {
     for (const { site: index, example } of outline.failures) {
       const site = outline.sites[index];
       const text = example === null ? site.title : `${invocationOf(example)} ${messageOf(example)}`;
-      const button = element("button", "", cell(site.kind, "count error"), cell(`${site.calls}×`), cell(site.place, "dim"), cell(text));
+      const button = element("button", "",
+        cell(site.kind, "count error"), cell(`${site.calls}×`), cell(site.place, "dim"), cell(text));
       button.addEventListener("click", () => {
         if (example !== null) this.setPass(commandOf(example).pass);
         this.messages.show({ site: index });

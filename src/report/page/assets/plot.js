@@ -26,7 +26,8 @@ class Plot {
   }
 
   resize() {
-    if (this.canvas.clientWidth !== this.view.clientWidth || this.canvas.clientHeight !== this.view.clientHeight) this.layOut();
+    const { clientWidth, clientHeight } = this.canvas;
+    if (clientWidth !== this.view.clientWidth || clientHeight !== this.view.clientHeight) this.layOut();
   }
 
   /** Chooses the part of the grid in view: `across` × `down` cells of `size` pixels and `step` invocations. */

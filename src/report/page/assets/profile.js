@@ -3,7 +3,9 @@
 class Timeline {
   constructor(app) {
     $("timeline-note").value = $("timeline-note").title = outline.frames ?? "Durations are measured, starts estimated";
-    this.list = new VirtualList($("timeline-list"), (i) => this.row(this.passes[i]), (i) => app.setPass(this.frame.start + i));
+    this.list = new VirtualList($("timeline-list"), (i) => this.row(this.passes[i]), (i) => {
+      app.setPass(this.frame.start + i);
+    });
   }
 
   /** Shows the passes of one frame, with one of them selected. */
@@ -49,7 +51,8 @@ function showMemory({ note, labels, history, caption }) {
   const [first, last] = [history[0][0], history.at(-1)[0]];
   const top = largest(history, ([, buffers, textures]) => buffers + textures) || 1;
   const area = (height) => {
-    const points = history.map((sample) => `${(100 * (sample[0] - first)) / (last - first || 1)},${100 - (100 * height(sample)) / top}`);
+    const points = history.map((sample) =>
+      `${(100 * (sample[0] - first)) / (last - first || 1)},${100 - (100 * height(sample)) / top}`);
     return `0,100 ${points.join(" ")} 100,100`;
   };
   $("memory-total").setAttribute("points", area(([, buffers, textures]) => buffers + textures));
