@@ -8,8 +8,11 @@ use super::readback::{Place, Plan};
 use super::{Gpu, OwnBuffer};
 use crate::wgpu;
 
-/// wgpu's work for each pass grows with the size of its set, so sets start small.
+/// wgpu goes over the whole set for each render pass, so sets start small and stay smallish.
 const FIRST_SET: u32 = 64;
+const USUAL_SET: u32 = 512;
+/// Past this many sets, they grow further: Metal allows only a few dozen.
+const MANY_SETS: usize = 16;
 
 struct QuerySet {
     set: wgpu::QuerySet,
@@ -54,9 +57,10 @@ impl Queries {
     fn turn_over(&mut self, gpu: &Gpu) {
         let largest = self.sets.iter().map(|set| set.count).max().unwrap_or(0);
         self.sets.retain(|set| set.count >= largest / 2 || !is_idle(set));
+        let most = if self.sets.len() < MANY_SETS { USUAL_SET } else { wgpu::QUERY_SET_MAX_QUERIES };
         let set = match self.sets.iter().position(is_idle) {
             Some(idle) => self.sets.remove(idle),
-            None => Arc::new(QuerySet::new(gpu, (2 * largest).clamp(FIRST_SET, wgpu::QUERY_SET_MAX_QUERIES))),
+            None => Arc::new(QuerySet::new(gpu, (2 * largest).clamp(FIRST_SET, most))),
         };
         self.sets.push(set);
         self.next = 0;
