@@ -100,7 +100,11 @@ impl Run {
 impl Page {
     pub fn new(gpu: &Gpu, layout: Layout) -> Self {
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
-        Self { buffer: gpu.buffer("wgsl-dbg log", layout.buffer_size(), usage), layout, state: Mutex::default() }
+        let buffer = gpu.buffer("wgsl-dbg log", layout.buffer_size(), usage);
+        // wgpu clears unwritten bytes in the first submission that uses them, and that clear would erase
+        // any slot that another thread writes while the submission is being put together.
+        gpu.write(&buffer, 0, &vec![0; layout.header_offset() as usize]);
+        Self { buffer, layout, state: Mutex::default() }
     }
 
     /// What a dispatch or draw with this slot binds.
@@ -231,7 +235,7 @@ impl Seating {
         if sites_used > layout.sites {
             return Err(Shortage::Sites(sites_used));
         }
-        if spare_promised > layout.spare_words.into() {
+        if spare_promised > u64::from(layout.spare_words) {
             return Err(Shortage::SpareWords(spare_promised));
         }
         let first = std::mem::replace(&mut self.sites_used, sites_used);

@@ -127,7 +127,12 @@ fn a_program_may_encode_inside_submit_and_submit_inside_a_callback() {
 
 #[test]
 fn threads_encode_and_submit_at_once() {
-    let rig = Rig::new();
+    // The first use of a log buffer is the likeliest to race, so each round has a new one.
+    (0..8).for_each(|_| encode_on_eight_threads());
+}
+
+fn encode_on_eight_threads() {
+    let rig = Rig::with("log_size=1MiB", |_, _| {});
     let layout = rig.layout(&[1]);
     std::thread::scope(|scope| {
         for thread in 0..8 {
