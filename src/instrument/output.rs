@@ -6,6 +6,7 @@ use naga::valid::ModuleInfo;
 
 use super::edits::push_prefixed;
 use super::lower::support;
+use super::scan::original_name;
 use crate::Binding;
 use crate::record::{Shader, Stage};
 
@@ -79,6 +80,12 @@ impl Instrumented {
     /// The module as naga validated it, with the log at the binding that it was first given.
     pub fn module(&self) -> (&naga::Module, &ModuleInfo) {
         (&self.module.0, &self.module.1)
+    }
+
+    /// What the user's text calls a global of [`module`](Self::module). `None` for one that we added.
+    pub fn user_name<'a>(&self, global: &'a naga::GlobalVariable) -> Option<&'a str> {
+        let name = global.name.as_deref()?;
+        Some(original_name(name)).filter(|original| !original.starts_with(&self.prefix))
     }
 
     /// Whether the user's text holds calls of ours, so that it does not compile without us.

@@ -175,3 +175,12 @@ fn a_shader_may_pass_the_default_limits() {
     let folder = compute(&buffers.collect::<String>(), &format!("console.log({sum});"));
     assert_eq!(folder.messages("--buffer b0=1 --buffer b11=20"), ["21"]);
 }
+
+#[test]
+fn a_buffer_may_have_the_name_of_a_built_in() {
+    let folder = compute(
+        "@group(0) @binding(0) var<storage> read: u32; @group(0) @binding(1) var<storage, read_write> write: u32;",
+        "write = read + 1u; console.log(read);",
+    );
+    assert_eq!(folder.messages("--buffer read=4 --print write"), ["4", "write = 5"]);
+}

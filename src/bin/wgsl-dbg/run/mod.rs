@@ -20,7 +20,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use naga::{GlobalVariable, Handle};
-use wgsl_dbg::{Debugger, Log, Options, ReadError, record::Buffer, report, wgpu};
+use wgsl_dbg::{Debugger, Log, Options, ReadError, ShaderModule, record::Buffer, report, wgpu};
 
 use crate::{Outcome, args::RunArgs, files, gpu::Gpu, output};
 use compute::Dispatch;
@@ -35,18 +35,17 @@ struct Setup<'a> {
     options: &'a Options,
     gpu: &'a Gpu,
     debugger: &'a Debugger,
-    shader: &'a wgpu::ShaderModule,
-    source: &'a str,
+    shader: &'a ShaderModule,
     module: &'a naga::Module,
     info: &'a naga::valid::ModuleInfo,
     constants: &'a [(&'a str, f64)],
 }
 
 impl Setup<'_> {
-    /// The user's variables. The debugger's own have names that the source lacks.
+    /// The user's variables.
     fn globals(&self) -> impl Iterator<Item = (Handle<GlobalVariable>, &str, &GlobalVariable)> {
-        let named = |(handle, global)| Some((handle, name_of(global)?, global));
-        self.module.global_variables.iter().filter_map(named).filter(|(_, name, _)| self.source.contains(name))
+        let named = |(handle, global)| Some((handle, self.shader.instrumented().user_name(global)?, global));
+        self.module.global_variables.iter().filter_map(named)
     }
 
     fn uses(&self, entry: usize, global: Handle<GlobalVariable>) -> bool {
@@ -56,10 +55,6 @@ impl Setup<'_> {
     fn compilation_options(&self) -> wgpu::PipelineCompilationOptions<'_> {
         wgpu::PipelineCompilationOptions { constants: self.constants, ..Default::default() }
     }
-}
-
-fn name_of(global: &GlobalVariable) -> Option<&str> {
-    global.name.as_deref()
 }
 
 /// The passes of a run, ready to submit.
@@ -90,7 +85,7 @@ pub fn run(args: &RunArgs) -> Result<Outcome> {
     plan.entries().try_for_each(|entry| overrides::check((module, info), &module.entry_points[entry], &constants))?;
     let constants = &constants.iter().map(|(key, value)| (key.as_str(), *value)).collect::<Vec<_>>();
 
-    let setup = Setup { args, options: &options, gpu, debugger, shader, source, module, info, constants };
+    let setup = Setup { args, options: &options, gpu, debugger, shader, module, info, constants };
     let job = Job::new(&setup, &plan)?;
     let saves = args.save.iter().map(|save| job.texture_to_save(save)).collect::<Result<Vec<_>>>()?;
 
