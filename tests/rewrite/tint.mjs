@@ -14,4 +14,4 @@ for (const code of JSON.parse(readFileSync(0, "utf8"))) {
   verdicts.push(failed ? messages.map(({ lineNum, message }) => `${lineNum}: ${message}`).join("\n") : "");
 }
 // Dawn keeps the process alive.
-process.stdout.write(JSON.stringify(verdicts), () => process.exit(0));
+process.stdout.write(`\n${JSON.stringify(verdicts)}`, () => process.exit(0));

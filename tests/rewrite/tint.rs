@@ -11,7 +11,8 @@ pub fn errors(shaders: &[String]) -> Vec<String> {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/rewrite/tint.mjs");
     let output = Command::new("node").arg(script).stdin(input).output().expect("Tint needs Node.js: run scripts/setup");
     assert!(output.status.success(), "run scripts/setup to install Tint\n{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
+    // Dawn prints its warnings first.
+    serde_json::from_str(String::from_utf8(output.stdout).unwrap().lines().last().unwrap()).unwrap()
 }
 
 /// Asserts that Tint accepts each rewritten shader whose plain form it accepts, and gives how many those are.
