@@ -8,6 +8,7 @@ use std::time::Duration;
 use regex::Regex;
 
 use crate::record::{Filter, Level, Region, printable, wire};
+use crate::report::Format;
 
 /// A place for the log in a shader's resources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -132,7 +133,6 @@ type Setter = fn(&mut Options, &str) -> Option<()>;
 const SWITCH: &str = "no value, true or false";
 const XYZ: &str = "X[,Y[,Z]], each a number or a range A..B";
 const ONE: &str = "a number or a range A..B";
-const REPORTS: [&str; 9] = ["txt", "log", "md", "json", "jsonl", "trace", "html", "info", "lcov"];
 
 /// Each key, what it takes, and how it is set.
 const KEYS: [(&str, &str, Setter); 17] = [
@@ -277,8 +277,7 @@ fn watched(value: &str) -> Option<Vec<String>> {
 }
 
 fn report(value: &str) -> Option<PathBuf> {
-    let path = PathBuf::from(value);
-    REPORTS.contains(&path.extension()?.to_str()?.to_ascii_lowercase().as_str()).then_some(path)
+    Format::from_path(value).is_ok().then(|| value.into())
 }
 
 fn binding(value: &str) -> Option<Binding> {

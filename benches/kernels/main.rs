@@ -27,7 +27,7 @@ impl Bench {
     fn new(instance: &wgpu::Instance) -> Self {
         let (device, queue) = gpu::device(instance, wgpu::Features::TIMESTAMP_QUERY);
         let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
-        let side = support::size(if is_software { 256 } else { 2048 }, 32);
+        let side: u32 = support::size(if is_software { 256 } else { 2048 }, 32);
         let numbers = |step: u32| {
             (0..side * side).map(|index| (index.wrapping_mul(step) % 997) as f32 / 997.0).collect::<Vec<_>>()
         };
@@ -39,7 +39,7 @@ impl Bench {
     }
 
     /// Times a kernel under these settings. It must log nothing.
-    fn case(&self, kernel: &str, settings: &str) -> impl FnMut() -> Duration {
+    fn case(&self, kernel: &str, settings: &str) -> impl FnMut() -> Duration + use<'_> {
         let dbg = Debugger::with_exact_options(
             &self.device,
             &self.queue,
