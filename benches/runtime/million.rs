@@ -40,9 +40,9 @@ pub fn run(gpu: &Device) {
 
     let mut group = Group::new(title)
         .case("wgsl-dbg, ordered text in a file", || {
-            // Freeing the last round's file is no part of the job, here or for CUDA.
+            // Freeing the last round's file is no part of the job, here or for CUDA; nor is closing this one.
             let file = File::create(&path).unwrap();
-            time(|| read().write_text(file, Default::default()).unwrap())
+            time(|| read().write_text(&file, Default::default()).unwrap())
         })
         .case("wgsl-dbg, ordered typed records", || time(read))
         .case("the same, and every value visited", || {

@@ -31,8 +31,8 @@ pub fn run(gpu: &Device) {
 
     // In many shaders, since a driver takes minutes to compile thousands of sites in one.
     const SITES: u32 = 10;
-    tenfold("sites", size(20, 1) * SITES, |sites| {
-        let dbg = gpu.debugger("");
+    tenfold("sites", size(10, 1) * SITES, |sites| {
+        let dbg = gpu.debugger("deadline=10m");
         let pipeline = |shader| {
             let prints: String = (0..SITES).map(|site| format!("console.log({shader}, {site});")).collect();
             let source = format!("@compute @workgroup_size(1) fn main() {{ {prints} }}");

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Instrumented;
 use crate::Options;
 use crate::record::wire::{self, Header, Layout, Seat};
+use crate::record::words::joined;
 use crate::record::{Log, Origin, Pass, PassKind, Pipeline, Shader, Sheet, Stage};
 
 /// One shader's log buffer, for any WebGPU host.
@@ -55,7 +56,7 @@ impl RawLog {
     pub fn decode(&self, buffer: &[u8]) -> Log {
         let words = |bytes: std::ops::Range<u64>| -> Vec<u32> {
             let clip = |offset: u64| offset.min(buffer.len() as u64 & !3) as usize;
-            bytemuck::pod_collect_to_vec(&buffer[clip(bytes.start)..clip(bytes.end)])
+            joined(&[&buffer[clip(bytes.start)..clip(bytes.end)]])
         };
         let counters = words(self.layout.header_offset()..self.layout.counter_offset(self.layout.sites));
         let mut log = Log::default();

@@ -71,9 +71,10 @@ impl<F: FnMut(u32) -> Option<Origin>> Sorter<F> {
             let mut run = 0;
             while *at < end && words[*at..].first_chunk() == Some(&lead) {
                 let len = shader.measure(site, &words[*at..])?;
-                bin.records.push(words, u32::try_from(*at).ok()?);
-                *at += len;
-                run += 1;
+                let most = if shader.fixed_words(site).is_some() { (end - *at).div_ceil(len) } else { 1 };
+                let taken = bin.records.push(words, u32::try_from(*at).ok()?, len, most);
+                *at += taken * len;
+                run += taken as u64;
             }
             if spare || kind.is_failure() {
                 *self.counted.entry((Arc::as_ptr(shader), site)).or_default() += run;

@@ -18,6 +18,7 @@ mod text;
 mod value;
 mod view;
 pub(crate) mod wire;
+pub(crate) mod words;
 
 pub(crate) use decode::{Origin, Sheet};
 pub use filter::{Filter, Region};

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::ledger::{Ledger, PassId};
 use crate::host::gpu::page::Page;
-use crate::host::gpu::readback::{self, Place, Plan};
+use crate::host::gpu::readback::{Place, Plan};
 use crate::host::recorder::Stretch;
 use crate::record::wire::{self, Header};
-use crate::record::{Kind, Log, Origin, Pass, Shader, Sheet};
+use crate::record::{Kind, Log, Origin, Pass, Shader, Sheet, words};
 
 /// The least that is copied of the records and the spare records before their length is known.
 const LEAST_GUESS: [u64; 2] = [32 << 10, 2 << 10];
@@ -86,7 +86,7 @@ impl Look {
                 state.hung |= called && site.kind == Kind::Hang;
             }
             if relevant {
-                self.found.shaders.push((shader.clone(), readback::words(&[counters])));
+                self.found.shaders.push((shader.clone(), words::joined(&[counters])));
             }
         }
         if state.hung {
@@ -119,7 +119,7 @@ impl Look {
         let areas = self
             .areas
             .each_ref()
-            .map(|area| (readback::words(&[&first[area.first.clone()], &second[area.second.clone()]]), area.starts));
+            .map(|area| (words::joined(&[&first[area.first.clone()], &second[area.second.clone()]]), area.starts));
         let flags = &second[self.found.slots.clone()];
         let quiet = flags.is_empty() && areas.iter().all(|(words, _)| words.is_empty());
         let owners = if quiet { Owners::default() } else { Owners::of(&self.page, &ledger.lock()) };

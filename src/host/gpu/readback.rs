@@ -24,7 +24,7 @@ enum Step {
     Resolve { set: wgpu::QuerySet, queries: Range<u32>, to: wgpu::Buffer },
 }
 
-/// What one fetch is to do, in order.
+/// What one fetch is to do: resolves, then copies, then clears, which takes the fewest barriers.
 #[derive(Default)]
 pub(crate) struct Plan {
     steps: Vec<Step>,
@@ -56,9 +56,14 @@ impl Plan {
         self.steps.is_empty()
     }
 
-    fn encode(self, gpu: &Gpu, staging: &wgpu::Buffer) -> wgpu::CommandBuffer {
+    fn encode(mut self, gpu: &Gpu, staging: &wgpu::Buffer) -> wgpu::CommandBuffer {
         let label = Some("wgsl-dbg readback");
         let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
+        self.steps.sort_by_key(|step| match step {
+            Step::Resolve { .. } => 0,
+            Step::Copy { .. } => 1,
+            Step::Clear { .. } => 2,
+        });
         for step in self.steps {
             match step {
                 Step::Copy { source, bytes, to } => {
@@ -157,29 +162,4 @@ impl Readback {
 /// Only wgpu 31's `submit` gives an `Option`.
 pub(crate) fn optional(index: impl Into<Option<wgpu::SubmissionIndex>>) -> Option<wgpu::SubmissionIndex> {
     index.into()
-}
-
-/// The bytes of `parts`, one after the other, as words.
-pub(crate) fn words(parts: &[&[u8]]) -> Vec<u32> {
-    let mut words = vec![0u32; parts.iter().map(|part| part.len() / 4).sum()];
-    let mut rest: &mut [u8] = bytemuck::cast_slice_mut(&mut words);
-    for part in parts {
-        let to;
-        (to, rest) = rest.split_at_mut(part.len());
-        copy(part, to);
-    }
-    words
-}
-
-fn copy(from: &[u8], to: &mut [u8]) {
-    // A large copy is mostly the faulting in of fresh pages, which threads can share.
-    #[cfg(not(target_family = "wasm"))]
-    if from.len() > 4 << 20 {
-        use rayon::prelude::*;
-        return to
-            .par_chunks_mut(2 << 20)
-            .zip(from.par_chunks(2 << 20))
-            .for_each(|(to, from)| to.copy_from_slice(from));
-    }
-    to.copy_from_slice(from);
 }
