@@ -31,15 +31,17 @@ impl<'a> Timer<'a> {
         Self { device, queue, debugger: Debugger::with_exact_options(device, queue, options) }
     }
 
-    /// Submits what `encode` records. Gives its wall time, and its pass's time on the GPU if that is known.
+    /// Submits what `encode` records. Gives its wall time, and its labelled pass's time on the GPU.
     pub fn once(&self, encode: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<(Duration, Option<Duration>), Error> {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         encode(&mut encoder);
+        // A read waits only for passes, and the work may be copies alone.
+        drop(self.debugger.compute_pass(&mut encoder, &Default::default()));
         let commands = encoder.finish();
         let start = Instant::now();
         self.debugger.submit([commands]);
         let log = self.debugger.read()?;
-        Ok((start.elapsed(), log.passes().first().and_then(|pass| pass.timing.gpu())))
+        Ok((start.elapsed(), log.passes().iter().find(|pass| pass.label.is_some()).and_then(|pass| pass.timing.gpu())))
     }
 
     /// Times `encode`, which records its work as often as it is told.
@@ -69,7 +71,7 @@ impl<'a> Timer<'a> {
             _ = sender.send(bytes);
         });
         // Waiting for a later pass, unlike a poll, has a deadline and survives the loss of the device.
-        self.once(|encoder| drop(self.debugger.compute_pass(encoder, &Default::default())))?;
+        self.once(|_| {})?;
         receiver.try_recv().ok().and_then(Result::ok).ok_or(Error::Unreadable)
     }
 }

@@ -35,7 +35,7 @@ impl Session {
         &self.0.0
     }
 
-    /// Waits for all submitted work, and gives what it logged since the last read.
+    /// Waits for all submitted passes, and gives what they logged since the last read.
     ///
     /// It waits no longer than the `deadline` setting. The web cannot wait, and so has only
     /// [`read_async`](Self::read_async) and [`poll`](Self::poll).
