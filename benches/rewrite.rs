@@ -15,8 +15,8 @@ fn compare(title: &str, plain: &str, printing: &str, rounds: usize) {
     };
     let rewrite = |source: &str, options: &Options| time(|| instrument_wgsl_with("bench", source, options).unwrap());
     let (default, checked) = (Options::default(), "check=all".parse().unwrap());
-    let end = plain.rfind('}').unwrap();
-    let one_print = format!("{}console.log(\"end\", 1u);{}", &plain[..end], &plain[end..]);
+    let main = plain.find("fn main").unwrap();
+    let one_print = plain[..main].to_owned() + &plain[main..].replacen('{', "{ console.log('start', 1u);", 1);
     Group::new(format!("{title}, {} bytes", plain.len()))
         .case("naga", || time(naga))
         .case("as it is, guarded", || rewrite(plain, &default))

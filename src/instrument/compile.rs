@@ -14,11 +14,6 @@ const FOREIGN_EXTENSION: &str = "subgroups";
 /// What our naga wants, and a shader for wgpu 30 does not say.
 const IMPLIED_DIRECTIVES: &str = if cfg!(feature = "wgpu-30") { "enable wgpu_f64;" } else { "" };
 
-/// Whether [`parse`] gives naga exactly the text that the user gets.
-pub fn parses_the_output(source: &Source) -> bool {
-    IMPLIED_DIRECTIVES.is_empty() && !source.enables(FOREIGN_EXTENSION)
-}
-
 pub fn parse(source: &Source, mut edits: Edits) -> Result<(naga::Module, Spliced)> {
     edits.insert(0, IMPLIED_DIRECTIVES);
     source.disable(&[DROPPED_EXTENSIONS, &[FOREIGN_EXTENSION]].concat(), &mut edits);
@@ -29,9 +24,9 @@ pub fn parse(source: &Source, mut edits: Edits) -> Result<(naga::Module, Spliced
     }
 }
 
-pub fn validate(module: &naga::Module, spliced: &Spliced) -> Result<ModuleInfo> {
+pub fn validate(module: naga::Module, spliced: &Spliced) -> Result<(naga::Module, ModuleInfo)> {
     // What a device can do is wgpu's to judge.
-    Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module).map_err(|error| {
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).map_err(|error| {
         let error_chain =
             std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
         let mut causes: Vec<_> = error_chain.map(ToString::to_string).collect();
@@ -39,7 +34,8 @@ pub fn validate(module: &naga::Module, spliced: &Spliced) -> Result<ModuleInfo> 
         // naga goes from the function inwards, and labels with names from its own insides.
         let innermost = error.spans().filter(|(span, _)| span.is_defined()).last();
         problem(spliced, &cause, innermost.map(|(span, _)| (*span, "")).into_iter(), causes.into_iter())
-    })
+    })?;
+    Ok((module, info))
 }
 
 fn problem<'a>(

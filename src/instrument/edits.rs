@@ -16,10 +16,6 @@ struct Edit {
 pub struct Edits(Vec<Edit>);
 
 impl Edits {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// Replaces `span`, but for its line breaks. Edits inside it have no effect.
     pub fn replace(&mut self, span: Span, text: impl Into<String>) {
         self.0.push(Edit { span, text: text.into(), rank: 1 });

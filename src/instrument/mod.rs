@@ -5,7 +5,8 @@
 //! ```
 //!
 //! It edits the user's text, and asks naga only what that text means: naga's own WGSL back end would
-//! change the program.
+//! change the program. For plain prints and guards, naga validates the probed module, which holds all
+//! of the user's code; otherwise it validates the output.
 
 mod compile;
 mod edits;
@@ -29,7 +30,7 @@ pub use output::{EntryPoint, Instrumented};
 pub use raw::RawLog;
 
 use crate::record::{Shader, printable};
-use crate::{Binding, LoopBudget, Options};
+use crate::{Binding, Checks, LoopBudget, Options};
 use edits::Edits;
 use error::{Problem, Result};
 use lower::{Lowered, support};
@@ -67,7 +68,7 @@ pub fn instrument_wgsl_with(name: &str, source: &str, options: &Options) -> Resu
         .and_then(|()| token::measure(&text, &tokens))
         .and_then(|(depth, declarations)| {
             limits::with_stack(depth, declarations, || {
-                rewrite(name, &Source::parse(&text, &tokens)?, options, has_calls)
+                rewrite(name, &Source::parse(&text, &tokens)?, options, has_calls, depth)
             })
         })
         .map_err(|problem| problem.render(name, &text, has_calls))
@@ -82,32 +83,32 @@ fn as_saved(source: &str) -> Cow<'_, str> {
     text.replace("\r\n", "\n").replace('\r', "\n").into()
 }
 
-fn rewrite(name: &str, source: &Source, options: &Options, has_calls: bool) -> Result<Instrumented> {
+fn rewrite(name: &str, source: &Source, options: &Options, has_calls: bool, depth: usize) -> Result<Instrumented> {
     let showings = if options.off { watch::Showings::default() } else { watch::find(source, &options.watch) };
     let guards = !options.off && options.loop_budget != LoopBudget::Off;
     let probe = Probe::run(source, &showings, guards, Edits::default())?;
     let lowered = lower::lower(name, source, &probe, &showings, options)?;
     probe::refuse_rounded_integers(source, &lowered.doubtful)?;
-    let Lowered { mut edits, appendix, needs_log, sites, marks, entry_points, muted, .. } = lowered;
+    let Lowered { mut edits, appendix, needs_log, sites, marks, entry_points, muted, needs_second_look, .. } = lowered;
 
     let binding = needs_log.then(|| choose_binding(&probe, options)).transpose()?;
-    let unchanged = edits.is_empty();
     if !appendix.is_empty() {
         source.rename(Span::new(0, source.text.len()), &mut edits);
         let buffer = binding.map(support::buffer).unwrap_or_default();
         edits.insert(source.text.len(), format!("\n// Added by wgsl-dbg.\n{appendix}{buffer}"));
     }
-    let splice = |mut edits: Edits| {
-        source.disable(compile::DROPPED_EXTENSIONS, &mut edits);
-        edits.apply(source.text, &source.prefix).text
-    };
     let has_units = probe.has_units;
-    let reuses_probe = unchanged && !probe.asked;
-    let separate = (reuses_probe || !compile::parses_the_output(source)).then(|| splice(edits.clone()));
-    let (module, spliced) = if reuses_probe { (probe.module, probe.spliced) } else { compile::parse(source, edits)? };
-    let info = compile::validate(&module, &spliced)?;
-    let wgsl = separate.unwrap_or(spliced.text);
-
+    // Parsing our own code again would double the time. If naga objects, the output has the last word.
+    let is_routine = !needs_second_look && depth <= limits::SHALLOW && options.check == Checks::default();
+    let module = match is_routine.then(|| probe.into_validated()).and_then(Result::ok) {
+        Some(module) => module,
+        None => {
+            let (module, spliced) = compile::parse(source, edits.clone())?;
+            compile::validate(module, &spliced)?
+        }
+    };
+    source.disable(compile::DROPPED_EXTENSIONS, &mut edits);
+    let wgsl = edits.apply(source.text, &source.prefix).text;
     let last_line = wgsl.trim_end().rfind('\n').map_or(0, |at| at + 1);
     Ok(Instrumented {
         binding: binding.map(|binding| (binding, last_line)),
@@ -118,7 +119,7 @@ fn rewrite(name: &str, source: &Source, options: &Options, has_calls: bool) -> R
         warnings: muted_warning(name, source, muted).into_iter().collect(),
         unmatched_watches: if options.off { Vec::new() } else { watch::unmatched(source, &options.watch) },
         has_calls,
-        module: Arc::new((module, info)),
+        module: Arc::new(module),
     })
 }
 

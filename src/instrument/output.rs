@@ -77,7 +77,7 @@ impl Instrumented {
         self.warnings.iter().cloned().chain(unmatched).collect()
     }
 
-    /// The module as naga validated it, with the log at the binding that it was first given.
+    /// The user's declarations and entry points, as naga validated them. Ours may be among them.
     pub fn module(&self) -> (&naga::Module, &ModuleInfo) {
         (&self.module.0, &self.module.1)
     }

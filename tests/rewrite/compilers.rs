@@ -3,7 +3,7 @@
 use naga::back::pipeline_constants::process_overrides;
 use naga::back::{hlsl, msl};
 
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, compile};
 use crate::{tint, valid_fixtures};
 
 const SETTINGS: [&str; 3] = ["", "loop_budget=7", "check=all counts"];
@@ -50,8 +50,8 @@ fn real_shaders_pass_tint_wherever_they_did() {
 fn naga_translates_our_output_to_hlsl_and_msl() {
     for fixture in valid_fixtures().filter(|fixture| fixture.name != "wide.wgsl").chain(vello()) {
         let shader = fixture.with("check=all counts").rewrite();
-        let (module, info) = shader.module();
-        let (module, info) = process_overrides(module, info, None, &Default::default()).unwrap();
+        let (module, info) = compile(&shader);
+        let (module, info) = process_overrides(&module, &info, None, &Default::default()).unwrap();
         let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), Default::default());
         hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
         let options = msl::Options { lang_version: (3, 0), ..Default::default() };

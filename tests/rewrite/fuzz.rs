@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use wgsl_dbg::{Options, RawLog, Stage, instrument_wgsl, instrument_wgsl_with};
 
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, compile};
 use crate::seeded::seeded;
 use crate::{in_main, valid_fixtures};
 
@@ -34,6 +34,9 @@ fn a_damaged_shader_is_rewritten_or_refused_at_a_place_in_it() {
             }
         }
         let source = pieces.concat();
+        if let Ok(shader) = instrument_wgsl(&source) {
+            compile(&shader);
+        }
         let mut off = options.clone();
         off.off = true;
         let is_valid = instrument_wgsl_with("fuzz", &source, &off).is_ok();

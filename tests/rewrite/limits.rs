@@ -1,6 +1,6 @@
 //! Input at the stated limits works, and input past them is refused, on a small stack.
 
-use wgsl_dbg::{ShaderErrorKind, instrument_wgsl_with};
+use wgsl_dbg::{ShaderErrorKind, instrument_wgsl, instrument_wgsl_with};
 
 use crate::in_main;
 
@@ -9,6 +9,7 @@ fn check(within: usize, past: usize, shader: fn(usize) -> String) {
     let work = move || {
         let options = "check=all counts".parse().unwrap();
         instrument_wgsl_with("within", &shader(within), &options).unwrap();
+        instrument_wgsl(&shader(within)).unwrap();
         let error = instrument_wgsl_with("past", &shader(past), &options).unwrap_err();
         assert_eq!(error.kind(), ShaderErrorKind::Limit, "{error}");
         assert!(error.to_string().len() < 2000);
@@ -77,4 +78,14 @@ fn one_logged_value() {
         format!("@group(0) @binding(0) var<storage> all: array<u32, {len}>; {}", in_main("console.log(all);"))
     });
     check(64, 65, |count| in_main(&format!("console.log({});", "1,".repeat(count))));
+}
+
+#[test]
+fn guards_never_take_an_accepted_shader_past_nagas_nesting() {
+    for depth in [38, 39, 60, 70] {
+        let loops = "for (var i = 0; i != a; dbg_i32(i)) {".repeat(depth) + &"}".repeat(depth);
+        let shader = instrument_wgsl(&in_main(&format!("var a = 1; {loops}")));
+        assert!(shader.is_ok() || depth > 40);
+        stacker::grow(64 << 20, || shader.iter().for_each(|shader| _ = crate::fixture::compile(shader)));
+    }
 }

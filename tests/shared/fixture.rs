@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use wgsl_dbg::{Instrumented, Options};
 
 #[derive(Clone)]
@@ -44,11 +45,21 @@ impl Fixture {
     }
 
     pub fn rewrite(&self) -> Instrumented {
-        wgsl_dbg::instrument_wgsl_with(&self.name, &self.source, &self.options).unwrap()
+        let shader = wgsl_dbg::instrument_wgsl_with(&self.name, &self.source, &self.options).unwrap();
+        compile(&shader);
+        shader
     }
 
     /// The name of its snapshot.
     pub fn stem(&self) -> &str {
         self.name.trim_end_matches(".wgsl")
     }
+}
+
+/// The output as naga sees it. The rewriter does not always ask, so the tests do.
+pub fn compile(shader: &Instrumented) -> (naga::Module, ModuleInfo) {
+    let text = "enable wgpu_f64;".to_owned() + &shader.wgsl().replace("enable subgroups;", "");
+    let module = naga::front::wgsl::parse_str(&text).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)));
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
+    (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text))))
 }

@@ -41,6 +41,8 @@ impl Body<'_, '_> {
         let types = &self.module.probe.module.types;
         let pointee = self.facts.inner(value).pointer_base_type();
         let is_pointer = pointee.is_some();
+        // In the probe, nothing reads what it points to.
+        self.module.lowered.needs_second_look |= is_pointer;
         let ty = pointee.unwrap_or_else(|| self.facts.ty(value).clone());
         let Some(pointer) = is_pointer.then_some(value).or(self.facts.reference(value)) else {
             self.doubt(value, span, &ty);
@@ -116,7 +118,7 @@ impl Body<'_, '_> {
     }
 
     /// The type of an operand that must be one of `wanted`. An unsuffixed number takes the first.
-    pub fn scalar_operand(&self, value: Value, span: Span, wanted: &[Scalar]) -> Result<(Scalar, Operand)> {
+    pub fn scalar_operand(&mut self, value: Value, span: Span, wanted: &[Scalar]) -> Result<(Scalar, Operand)> {
         let own = match *self.facts.inner(value) {
             TypeInner::Scalar(scalar) => crate::instrument::shapes::scalar(scalar),
             _ => None,
@@ -125,7 +127,10 @@ impl Body<'_, '_> {
         let scalar = match own {
             Some(scalar) if wanted.contains(&scalar) => scalar,
             // If it has a suffix after all, naga says so when it validates the call.
-            _ if is_constant && wanted[0] != Scalar::Bool => wanted[0],
+            _ if is_constant && wanted[0] != Scalar::Bool => {
+                self.module.lowered.needs_second_look = true;
+                wanted[0]
+            }
             _ => {
                 let names: Vec<_> = wanted.iter().map(|scalar| format!("`{}`", scalar.name())).collect();
                 let found = self.module.spell(self.facts.ty(value));

@@ -100,6 +100,8 @@ pub struct Lowered {
     pub muted: Vec<Span>,
     /// Constants that may be integers which naga turned into `f32`, each with a path to a number in it.
     pub doubtful: Vec<(Span, String)>,
+    /// Whether only the output can show naga what a call does with its arguments.
+    pub needs_second_look: bool,
 }
 
 pub fn lower(name: &str, source: &Source, probe: &Probe, showings: &Showings, options: &Options) -> Result<Lowered> {

@@ -1,7 +1,7 @@
 //! Asks naga what the text means.
 //!
 //! naga's front end takes `debugPrintf` with arguments of any type, so each of our questions is put
-//! into the text as such a call. That text is parsed once, and never validated or run.
+//! into the text as such a call. That text is parsed once, and never run.
 
 pub mod effects;
 pub mod facts;
@@ -51,8 +51,6 @@ pub type FunctionId = usize;
 pub struct Probe {
     pub module: naga::Module,
     pub spliced: Spliced,
-    /// Whether the probed text differs from the user's in more than its directives.
-    pub asked: bool,
     pub has_units: bool,
     /// The operands that were asked about by their address, since they hold atomics.
     pub addressed: FxHashSet<Span>,
@@ -68,7 +66,6 @@ impl Probe {
         }
         let Questions { mut edits, has_units, mut operands, .. } = questions;
         source.rename(Span::new(0, source.text.len()), &mut edits);
-        let asked = !edits.is_empty();
         edits.insert_first(0, "enable wgpu_debug_printf;");
 
         // naga loads nothing that holds an atomic. Only its error tells which operands do.
@@ -87,11 +84,34 @@ impl Probe {
             }
         };
         let effects = effects::of_module(&module, &spliced)?;
-        Ok(Self { module, spliced, asked, has_units, addressed, effects })
+        Ok(Self { module, spliced, has_units, addressed, effects })
+    }
+
+    /// The user's code, with our calls' arguments and without our questions, as naga judges it.
+    pub fn into_validated(mut self) -> Result<(naga::Module, naga::valid::ModuleInfo)> {
+        let entry_points = self.module.entry_points.iter_mut().map(|entry| &mut entry.function);
+        let functions = self.module.functions.iter_mut().map(|(_, function)| function);
+        functions.chain(entry_points).for_each(|function| forget_questions(&mut function.body));
+        compile::validate(self.module, &self.spliced)
     }
 
     pub fn entry_point(&self, id: FunctionId) -> Option<&naga::EntryPoint> {
         self.module.entry_points.get(id.checked_sub(self.module.functions.len())?)
+    }
+}
+
+fn forget_questions(block: &mut naga::Block) {
+    use naga::Statement as Ir;
+    for statement in block.iter_mut() {
+        match statement {
+            Ir::DebugPrintf { .. } => *statement = Ir::Block(naga::Block::new()),
+            Ir::Block(block) => forget_questions(block),
+            Ir::If { accept: first, reject: second, .. } | Ir::Loop { body: first, continuing: second, .. } => {
+                [first, second].into_iter().for_each(forget_questions);
+            }
+            Ir::Switch { cases, .. } => cases.iter_mut().for_each(|case| forget_questions(&mut case.body)),
+            _ => {}
+        }
     }
 }
 
