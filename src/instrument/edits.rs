@@ -33,7 +33,7 @@ impl Edits {
         self.0.push(Edit { span: Span::at(at), text: text.into(), rank: 0 });
     }
 
-    /// Puts `span` between `open`, which ends in `(`, and `)`. Call it before editing inside `span`.
+    /// Puts `span` between `open`, which opens a call, and `)`. Call it before editing inside `span`.
     pub fn wrap(&mut self, span: Span, open: impl Into<String>) {
         self.insert(span.start, open);
         self.insert(span.end, ")");

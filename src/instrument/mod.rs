@@ -89,7 +89,18 @@ fn rewrite(name: &str, source: &Source, options: &Options, has_calls: bool, dept
     let probe = Probe::run(source, &showings, guards, Edits::default())?;
     let lowered = lower::lower(name, source, &probe, &showings, options)?;
     probe::refuse_rounded_integers(source, &lowered.doubtful)?;
-    let Lowered { mut edits, appendix, needs_log, sites, marks, entry_points, muted, needs_second_look, .. } = lowered;
+    let Lowered {
+        mut edits,
+        appendix,
+        needs_log,
+        sites,
+        marks,
+        entry_points,
+        muted,
+        needs_second_look,
+        mut warnings,
+        ..
+    } = lowered;
 
     let binding = needs_log.then(|| choose_binding(&probe, options)).transpose()?;
     if !appendix.is_empty() {
@@ -109,6 +120,7 @@ fn rewrite(name: &str, source: &Source, options: &Options, has_calls: bool, dept
     };
     source.disable(compile::DROPPED_EXTENSIONS, &mut edits);
     let wgsl = edits.apply(source.text, &source.prefix).text;
+    warnings.extend(muted_warning(name, source, muted));
     let last_line = wgsl.trim_end().rfind('\n').map_or(0, |at| at + 1);
     Ok(Instrumented {
         binding: binding.map(|binding| (binding, last_line)),
@@ -116,7 +128,7 @@ fn rewrite(name: &str, source: &Source, options: &Options, has_calls: bool, dept
         prefix: source.prefix.clone(),
         shader: Arc::new(Shader::new(name.to_owned(), source.text.to_owned(), sites, marks, has_units)),
         entry_points,
-        warnings: muted_warning(name, source, muted).into_iter().collect(),
+        warnings,
         unmatched_watches: if options.off { Vec::new() } else { watch::unmatched(source, &options.watch) },
         has_calls,
         module: Arc::new(module),

@@ -11,7 +11,7 @@ use crate::instrument::error::Result;
 use crate::instrument::probe::facts::Value;
 use crate::instrument::scan::syntax::Expression;
 use crate::instrument::span::Span;
-use crate::record::{Kind, Scalar, Shape};
+use crate::record::{Kind, Scalar};
 
 /// An operation that may go wrong, in terms of `$a0`, `$a1` and so on.
 struct Operation {
@@ -49,23 +49,6 @@ fn domain(function: MathFunction) -> Option<Domain> {
     })
 }
 
-/// The path to each scalar in a value of fixed size.
-fn scalars(shape: &Shape, path: &str, found: &mut Vec<(Scalar, String)>) {
-    match shape {
-        Shape::Scalar(scalar) => found.push((*scalar, path.to_owned())),
-        Shape::Vector { scalar, len } => {
-            found.extend("xyzw".chars().take(*len as usize).map(|axis| (*scalar, format!("{path}.{axis}"))))
-        }
-        Shape::Array { element, len, .. } => {
-            (0..len.unwrap_or(0)).for_each(|index| scalars(element, &format!("{path}[{index}]"), found))
-        }
-        Shape::Struct { members, .. } => {
-            members.iter().for_each(|member| scalars(&member.shape, &format!("{path}.{}", member.name), found))
-        }
-        Shape::Tagged => {}
-    }
-}
-
 /// A test that the floats among these scalars are finite. It reads bits, since `x != x` is optimised away.
 fn all_finite<'s>(scalars: impl IntoIterator<Item = &'s (Scalar, String)>) -> String {
     let floats = scalars.into_iter().filter(|(scalar, _)| scalar.is_float());
@@ -73,12 +56,6 @@ fn all_finite<'s>(scalars: impl IntoIterator<Item = &'s (Scalar, String)>) -> St
 }
 
 impl<'a> Body<'_, 'a> {
-    fn scalars(&self, ty: &TypeResolution, path: &str) -> Vec<(Scalar, String)> {
-        let mut found = Vec::new();
-        self.module.shape(ty, Span::default()).iter().for_each(|shape| scalars(shape, path, &mut found));
-        found
-    }
-
     fn is_float(&self, value: Value) -> bool {
         self.facts.inner(value).scalar().is_some_and(|scalar| scalar.kind == naga::ScalarKind::Float)
     }

@@ -24,6 +24,8 @@ pub struct Body<'l, 'a> {
     pub edits: Edits,
     /// Its own, without those of the functions that it calls.
     pub duties: Duties,
+    /// The lengths of runtime-sized arrays that it reads once, at its start.
+    pub lengths: Vec<String>,
     pub loop_depth: usize,
     check_depth: usize,
     /// How many statements so far may skip those that follow them.
@@ -41,12 +43,28 @@ impl<'l, 'a> Body<'l, 'a> {
         let facts = Facts::new(module.probe, function)?;
         let checks = if live { module.options.check } else { Checks::default() };
         let (edits, duties) = (Edits::default(), Duties::default());
-        let mut body =
-            Self { module, id, syntax, facts, live, checks, edits, duties, loop_depth: 0, check_depth: 0, exits: 0 };
+        let mut body = Self {
+            module,
+            id,
+            syntax,
+            facts,
+            live,
+            checks,
+            edits,
+            duties,
+            lengths: Vec::new(),
+            loop_depth: 0,
+            check_depth: 0,
+            exits: 0,
+        };
         let parameters = body.show(syntax.span.start)?;
         body.edits
             .insert(syntax.body.inside.start, parameters.iter().map(|print| format!(" {print};")).collect::<String>());
         body.block(&syntax.body)?;
+        let lengths = body.lengths.iter().enumerate().map(|(index, length)| format!(" let $len{index} = {length};"));
+        body.edits.insert_first(syntax.body.inside.start, lengths.collect::<String>());
+        let parting = body.parting();
+        body.edits.insert(syntax.body.inside.end, parting);
         Ok((body.edits, body.duties))
     }
 
@@ -116,6 +134,10 @@ impl<'l, 'a> Body<'l, 'a> {
             }
             StatementKind::Leave { keyword, value } => {
                 self.exits += 1;
+                if self.text(*keyword) == "return" {
+                    let parting = self.parting();
+                    self.edits.insert(statement.span.start, parting);
+                }
                 if let Some(value) = value {
                     if self.checks.nan && self.text(*keyword) == "return" {
                         self.check_output(value.span)?;
@@ -137,6 +159,7 @@ impl<'l, 'a> Body<'l, 'a> {
         match expression.kind {
             ExpressionKind::Call { callee: name } => match self.callee(expression) {
                 Some(callee) => {
+                    self.duties.checks = self.duties.checks.saturating_add(self.module.duties[callee].checks);
                     self.exits += usize::from(self.module.probe.effects[callee].discards);
                     if !self.live && self.module.duties[callee].logs {
                         self.edits.replace(name, format!("$muted{callee}"));

@@ -30,21 +30,24 @@ impl Body<'_, '_> {
             // naga has checked a constant index against a constant length.
             _ => None,
         };
-        let Some(length) = path.and_then(|path| self.module.length(&path, &indexed)) else { return Ok(()) };
+        let Some(mut length) = path.and_then(|path| self.module.length(&path, &indexed)) else { return Ok(()) };
 
+        // Drivers work out such a length again at every use, even in a loop.
+        if length.starts_with("arrayLength") {
+            let known = self.lengths.iter().position(|known| *known == length);
+            let number = known.unwrap_or(self.lengths.len());
+            self.lengths.extend(known.is_none().then_some(length));
+            length = format!("$len{number}");
+        }
         let ty = index.map_or(U32, |index| self.facts.ty(index).clone());
         let exhibits = [
-            Exhibit::new(format!("{}: index ", self.excerpt(access.span)), "index", "$a0", &ty),
-            Exhibit::new(" is out of bounds for length ", "length", &length, &U32),
+            Exhibit::new(format!("{}: index ", self.excerpt(access.span)), "index", "$a1", &ty),
+            Exhibit::new(" is out of bounds for length ", "length", "$a0", &U32),
         ];
         let (name, report) = self.failure(Kind::Bounds, access.span, &exhibits, "")?;
-        self.module.declare_function(
-            &name,
-            [&ty],
-            Some(&ty),
-            &format!("if u32($a0) >= {length} {{ {report} }} return $a0;"),
-        );
-        self.edits.wrap(access.operands[1].span, format!("{name}("));
+        let code = format!("if u32($a1) >= $a0 {{ {report} }} return $a1;");
+        self.module.declare_function(&name, [&U32, &ty], Some(&ty), &code);
+        self.edits.wrap(access.operands[1].span, format!("{name}({length}, "));
         if index.is_none() {
             // naga keeps no type for a constant index.
             self.edits.wrap(access.operands[1].span, self.module.alias(&U32) + "(");

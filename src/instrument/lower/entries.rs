@@ -66,6 +66,9 @@ impl Lowering<'_> {
             early_depth_safe,
         });
         let Some(stage) = stage.filter(|_| duties.logs) else { return };
+        if stage == Stage::Compute {
+            self.lowered.most_checks = self.lowered.most_checks.max(duties.checks);
+        }
         if early_depth_safe && self.options.early_depth {
             edits.insert(syntax.span.start, "@early_depth_test(force) ");
         }
@@ -100,7 +103,7 @@ impl Lowering<'_> {
                 }
                 _ => " $filter();".to_owned(),
             };
-            code += if duties.enables { "" } else { " $level = $allowed;" };
+            code += if duties.enables { "" } else { " $enable(true);" };
         }
         // Where a loop cannot ask, its workgroup does before it starts, while all of it is still here.
         let asks_first = duties.deaf && stage == Stage::Compute && self.workgroup_has_room();

@@ -6,7 +6,7 @@ use super::body::Body;
 use super::payload::{Payload, Place};
 use crate::instrument::error::Result;
 use crate::instrument::span::Span;
-use crate::record::{Kind, Level, Piece};
+use crate::record::{Kind, Level, Piece, Scalar, Shape};
 
 pub const U32: TypeResolution = TypeResolution::Value(naga::TypeInner::Scalar(naga::Scalar::U32));
 
@@ -28,7 +28,30 @@ impl Exhibit {
     }
 }
 
+/// The path to each scalar in a value of fixed size.
+fn scalars(shape: &Shape, path: &str, found: &mut Vec<(Scalar, String)>) {
+    match shape {
+        Shape::Scalar(scalar) => found.push((*scalar, path.to_owned())),
+        Shape::Vector { scalar, len } => {
+            found.extend("xyzw".chars().take(*len as usize).map(|axis| (*scalar, format!("{path}.{axis}"))))
+        }
+        Shape::Array { element, len, .. } => {
+            (0..len.unwrap_or(0)).for_each(|index| scalars(element, &format!("{path}[{index}]"), found))
+        }
+        Shape::Struct { members, .. } => {
+            members.iter().for_each(|member| scalars(&member.shape, &format!("{path}.{}", member.name), found))
+        }
+        Shape::Tagged => {}
+    }
+}
+
 impl Body<'_, '_> {
+    pub fn scalars(&self, ty: &TypeResolution, path: &str) -> Vec<(Scalar, String)> {
+        let mut found = Vec::new();
+        self.module.shape(ty, Span::default()).iter().for_each(|shape| scalars(shape, path, &mut found));
+        found
+    }
+
     pub fn excerpt(&self, span: Span) -> String {
         let source = self.module.source;
         let end = source.text.floor_char_boundary(span.end.min(span.start + LONGEST_QUOTE));
@@ -44,7 +67,13 @@ impl Body<'_, '_> {
             self.module.add_named(&mut payload, &Place { path, ty, span }, name.clone())?;
         }
         payload.text(ending);
-        let (number, report) = self.site(kind, Level::Error, span, payload)?;
+        let (number, mut report) = self.site(kind, Level::Error, span, payload)?;
+        if kind != Kind::Hang {
+            self.duties.checks = self.duties.checks.saturating_add(1);
+            let values =
+                || exhibits.iter().flat_map(|exhibit| self.scalars(&exhibit.ty, &exhibit.path)).collect::<Vec<_>>();
+            report = self.holds().then(|| self.hold(number, &values())).flatten().unwrap_or(report);
+        }
         Ok((format!("${kind}{number}"), report))
     }
 }

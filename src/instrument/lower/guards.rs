@@ -11,16 +11,16 @@ use super::body::Body;
 use super::counted::{Clamp, Plan};
 use super::failure::{Exhibit, U32};
 use super::{Lowering, Reach};
-use crate::LoopBudget;
 use crate::instrument::error::Result;
 use crate::instrument::probe::Topic;
 use crate::instrument::probe::effects::Effects;
 use crate::instrument::probe::ir;
 use crate::instrument::probe::uniformity::{Loops, Uniformity};
 use crate::instrument::scan::loops::{self, Exits};
-use crate::instrument::scan::syntax::Loop;
+use crate::instrument::scan::syntax::{Expression, Loop, StatementKind};
 use crate::instrument::span::Span;
 use crate::record::Kind;
+use crate::{Checks, LoopBudget};
 
 /// The trips before a loop first asks, and between its later questions.
 const PATIENCE: [u32; 2] = [128, 1024];
@@ -88,7 +88,7 @@ impl<'a> Body<'_, 'a> {
         if looped.condition.is_none() && !exits.breaks {
             let result = self.facts.function.result.as_ref();
             let zero = result.map(|result| format!(" {}()", self.module.alias(&TypeResolution::Handle(result.ty))));
-            guard.after += &format!(" return{};", zero.unwrap_or_default());
+            guard.after += &format!("{} return{};", self.parting(), zero.unwrap_or_default());
         }
         Ok(Some(guard))
     }
@@ -140,21 +140,25 @@ impl<'a> Body<'_, 'a> {
         self.duties.pinned |= ask != Ask::Alone;
         self.duties.deaf |= ask == Ask::Nobody;
 
-        let spent = format!(
+        let stops = format!(
             "(trips: ptr<function, $Trips>) -> bool {{\n    \
-                if (*trips).x == 0u {{\n        \
-                    if (*trips).y == 0u {{ (*trips).y = $RAN_AWAY; return true; }}\n        \
-                    if (*trips).y == $CUT || {} {{ (*trips).y = $CUT; return true; }}\n        \
-                    $refill(trips, {later}u);\n    \
-                }}\n    \
-                (*trips).x--;\n    \
-                return false;\n\
-            }}",
+             if (*trips).y == 0u {{ (*trips).y = $RAN_AWAY; return true; }}\n    \
+             if (*trips).y == $CUT || {} {{ (*trips).y = $CUT; return true; }}\n    \
+             $refill(trips, {later}u);\n    \
+             return false;\n\
+             }}",
             ask.call()
         );
-        let spent = self.module.support.share("fn", "spent", spent);
         let trips = format!("$trips{number}");
-        self.edits.insert_first(looped.body.inside.start, format!(" if {spent}(&{trips}) {{ break; }}"));
+        let stops = format!("{}(&{trips})", self.module.support.share("fn", "stops", stops));
+        // A tight loop is much faster if it leaves to look around, and is then entered again.
+        let (open, at_zero, close) = if ask == Ask::Alone && self.can_be_entered_again(looped) {
+            let close = format!(" if !$paused || {stops} {{ break; }} }}");
+            ("loop { var $paused = false; ", "$paused = true; break;".to_owned(), close)
+        } else {
+            ("", format!("if {stops} {{ break; }}"), String::new())
+        };
+        self.edits.insert_first(looped.body.inside.start, format!(" if {trips}.x == 0u {{ {at_zero} }} {trips}.x--;"));
 
         let mut before = format!("var {trips}: $Trips; ");
         if ask != Ask::Alone && self.loop_depth > 0 {
@@ -166,8 +170,22 @@ impl<'a> Body<'_, 'a> {
             made = format!("$budget_of{number}");
             before += &format!("let {made} = {budget}; ");
         }
-        before += &format!("$wind(&{trips}, {made}, {first}); ");
-        Guard { before, after: format!(" if {trips}.y == $RAN_AWAY {{ {} }}", report.replacen('#', &made, 1)) }
+        before += &format!("$wind(&{trips}, {made}, {first}); {open}");
+        Guard { before, after: format!("{close} if {trips}.y == $RAN_AWAY {{ {} }}", report.replacen('#', &made, 1)) }
+    }
+
+    /// Whether it is an innermost loop, and nobody could tell that its condition was evaluated once more.
+    fn can_be_entered_again(&self, looped: &Loop) -> bool {
+        let mut is_innermost = true;
+        looped.body.visit(&mut |statement| is_innermost &= !matches!(statement.kind, StatementKind::Loop(_)));
+        let mut has_effect = |part: &Expression| {
+            self.callee(part).is_some()
+                || part.callee().is_some_and(|name| {
+                    self.text(name).starts_with("atomic") || self.text(name).starts_with("rayQuery")
+                })
+        };
+        let is_pure = |condition: &Expression| self.checks == Checks::default() && !condition.any(&mut has_effect);
+        is_innermost && looped.condition.iter().all(is_pure)
     }
 
     fn clamp(&mut self, number: usize, clamp: &Clamp, ask: Ask, report: &str) -> Guard {

@@ -8,6 +8,7 @@ mod counted;
 mod entries;
 mod failure;
 mod guards;
+mod held;
 mod message;
 mod payload;
 mod prints;
@@ -49,6 +50,8 @@ struct Duties {
     pinned: bool,
     /// It has a guarded loop that cannot look for a hang at all.
     deaf: bool,
+    /// Its checks, once every call is inlined.
+    checks: usize,
 }
 
 impl Duties {
@@ -68,6 +71,7 @@ struct Reach {
     logs: Vec<bool>,
     muted: Vec<bool>,
     beyond_fragment: Vec<bool>,
+    beyond_compute: Vec<bool>,
 }
 
 pub struct Lowering<'a> {
@@ -77,6 +81,8 @@ pub struct Lowering<'a> {
     showings: &'a Showings,
     /// The lowest level that prints.
     level: Option<Level>,
+    /// Whether checks are [`held`].
+    holds: bool,
     ids: FxHashMap<&'a str, FunctionId>,
     reach: Reach,
     duties: Vec<Duties>,
@@ -102,9 +108,26 @@ pub struct Lowered {
     pub doubtful: Vec<(Span, String)>,
     /// Whether only the output can show naga what a call does with its arguments.
     pub needs_second_look: bool,
+    pub warnings: Vec<String>,
+    /// The most [`Duties::checks`] in a compute entry point.
+    most_checks: usize,
 }
 
 pub fn lower(name: &str, source: &Source, probe: &Probe, showings: &Showings, options: &Options) -> Result<Lowered> {
+    let lowered = lower_once(name, source, probe, showings, options, false)?;
+    // A held record would get the last unit, and not its own.
+    let holds = !probe.has_units && lowered.most_checks > held::MOST_DIRECT_CHECKS;
+    if holds { lower_once(name, source, probe, showings, options, true) } else { Ok(lowered) }
+}
+
+fn lower_once(
+    name: &str,
+    source: &Source,
+    probe: &Probe,
+    showings: &Showings,
+    options: &Options,
+    holds: bool,
+) -> Result<Lowered> {
     let functions: Vec<_> = ir::functions(&probe.module).collect();
     let name_of = |id: FunctionId| match probe.entry_point(id) {
         Some(entry) => entry.name.as_str(),
@@ -124,11 +147,13 @@ pub fn lower(name: &str, source: &Source, probe: &Probe, showings: &Showings, op
         options,
         showings,
         level: options.lowest_level(name),
+        holds,
         ids: (0..functions.len()).map(|id| (name_of(id), id)).collect(),
         reach: Reach {
             logs: reach(&can_log),
             muted: reach(&|stage| !can_log(stage)),
             beyond_fragment: reach(&|stage| stage != ShaderStage::Fragment),
+            beyond_compute: reach(&|stage| stage != ShaderStage::Compute),
         },
         duties: Vec::new(),
         loops: OnceCell::new(),
@@ -142,6 +167,9 @@ pub fn lower(name: &str, source: &Source, probe: &Probe, showings: &Showings, op
             None => Duties::default(),
         };
         lowering.duties.push(duties);
+    }
+    if holds {
+        lowering.declare_held();
     }
     let Lowering { support, mut lowered, .. } = lowering;
     (lowered.appendix, lowered.needs_log) = support.finish(lowered.edits.new_text(), probe.has_units);
@@ -220,15 +248,16 @@ impl<'a> Lowering<'a> {
             mark,
         });
 
-        let (open, level) =
-            if kind.is_failure() { ("$fail", String::new()) } else { ("$open", format!("{}u, ", level as u32)) };
+        let open = if kind.is_failure() { "$fail" } else { "$open" };
         let fixed = more_words.is_empty();
         let call = if fixed && words <= wire::SMALL_RECORD_WORDS {
-            format!("{open}({level}{number}u, {words}u)")
+            format!("{open}({number}u, {words}u)")
         } else {
             let more: String = more_words.iter().map(|more| format!(" + {more}")).collect();
-            format!("{open}_any({level}{number}u, {words}u{more}, {fixed})")
+            format!("{open}_any({number}u, {words}u{more}, {fixed})")
         };
-        Ok((number, format!("if {call} {{ {code}}}")))
+        let write = format!("if {call} {{ {code}}}");
+        // With this test inside `$open`, a quiet print costs twice as much on NVIDIA.
+        Ok((number, if kind.is_failure() { write } else { format!("if $prints[{}] {{ {write} }}", level as u32) }))
     }
 }

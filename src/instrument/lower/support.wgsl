@@ -13,8 +13,8 @@ struct $Slot { who: array<$Who, 3>, map: $Map, unused: u32, hung: atomic<u32>, w
 // The invocation, and in `w` the stage and flags of its records.
 var<private> $id: vec4<u32>;
 
-// The lowest level that prints now.
-var<private> $level: u32 = {SILENT}u;
+// Whether each level prints now.
+var<private> $prints: vec4<bool>;
 
 // The lowest level that the filters let this invocation print.
 var<private> $allowed: u32 = {SILENT}u;
@@ -40,12 +40,12 @@ fn $inside(who: u32, id: vec3<u32>) -> bool {
     return inside.x & inside.y & inside.z;
 }
 
-// Read once, at the entry point: a filtered-out print then costs one comparison.
+// Read once, at the entry point: a filtered-out print then costs one branch.
 fn $filter() { if $inside($seat(), $id.xyz) { $allowed = $out.who[$seat()].level; } }
 
 fn $filter_group(group: vec3<u32>) { if $inside(2u, group) { $filter(); } }
 
-fn $enable(on: bool) { $level = {SILENT}u; if on { $level = $allowed; } }
+fn $enable(on: bool) { $prints = vec4(on) & (vec4(0u, 1u, 2u, 3u) >= vec4($allowed)); }
 
 fn $init_u32(unit: u32) { $unit = unit; $id.w = ($id.w | {HAS_UNIT}u) & ~{SIGNED_UNIT}u; }
 
@@ -79,7 +79,9 @@ fn $add(at: u32, amount: u32) -> u32 {
     return before;
 }
 
-fn $count(site: u32) -> u32 { return $add($out.who[$seat()].counters + 2u * site, 1u); }
+fn $counter(site: u32) -> u32 { return $out.who[$seat()].counters + 2u * site; }
+
+fn $count(site: u32) -> u32 { return $add($counter(site), 1u); }
 
 // Reserves words among the records (area 0) or the spare records (area 1).
 // Drivers inline all this at every site, so the map is loaded once and passed along.
@@ -100,8 +102,7 @@ fn $overflow(map: $Map, site: u32) -> u32 {
 }
 
 // Starts a print's record, if it is to be kept.
-fn $open(level: u32, site: u32, len: u32) -> bool {
-    if level < $level { return false; }
+fn $open(site: u32, len: u32) -> bool {
     let map = $out.map;
     if !$take(map, 0u, len) && ($overflow(map, site) >= {SPARE_EXAMPLES}u || !$take(map, 1u, len)) { return false; }
     $head(map, site);
@@ -141,8 +142,7 @@ fn $take_or_tally(map: $Map, len: u32, fixed: bool) -> bool {
     return false;
 }
 
-fn $open_any(level: u32, site: u32, len: u32, fixed: bool) -> bool {
-    if level < $level { return false; }
+fn $open_any(site: u32, len: u32, fixed: bool) -> bool {
     let map = $out.map;
     if !$take_or_tally(map, len, fixed) && ($overflow(map, site) >= {SPARE_EXAMPLES}u || len > {SMALL}u || !$take(map, 1u, len)) { return false; }
     $head(map, site);

@@ -115,3 +115,16 @@ fn a_loop_with_derivatives_is_named_in_the_fragment_stage() {
         }";
     assert_eq!(hang_lines(&run("draw=3 loop_budget=2000", code).0), [9]);
 }
+
+#[test]
+fn a_long_loop_evaluates_its_condition_once_a_trip() {
+    let code = "fn next() -> u32 { return atomicAdd(&data[0], 1u); }
+        @compute @workgroup_size(1) fn main() {
+            while next() < 3000u {}
+            while atomicAdd(&data[0], 1u) < 6000u {}
+            var odd = 0u;
+            for (var i = 0u; i * i < 9000000u; i++) { if i % 2u == 0u { continue; } odd++; }
+            atomicAdd(&data[0], odd * 10000u);
+        }";
+    assert_eq!(run("", code).1, 1500 * 10000 + 6001);
+}

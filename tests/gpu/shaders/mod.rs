@@ -4,6 +4,7 @@ mod fixtures;
 mod generated_code;
 mod generated_values;
 mod hangs;
+mod held;
 mod overflow;
 mod rig;
 
