@@ -7,6 +7,7 @@ use super::{Command, Log, Pass, Record, Stage};
 
 /// Enough to repay a hand-over between threads, while the text still fits in a core's cache.
 const BATCH_RECORDS: usize = 4096;
+const USUAL_LINE_BYTES: usize = 64;
 
 /// Neighbouring records of one stage of one dispatch or draw.
 pub(super) struct Stretch<'a> {
@@ -27,9 +28,13 @@ impl<'a> Stretch<'a> {
 /// Writes what `format` makes of each stretch. A command with no records has one empty stretch.
 pub(super) fn write(log: &Log, out: &mut dyn Write, format: impl Fn(&Stretch, &mut String) + Sync) -> io::Result<()> {
     let batches = batches(log);
-    let fill = |(text, batch): (&mut String, &Vec<Stretch>)| {
+    let fill = |(place, batch): (&mut String, &Vec<Stretch>)| {
+        // In its place, its length would share a cache line with those of other threads.
+        let mut text = std::mem::take(place);
         text.clear();
-        batch.iter().for_each(|stretch| format(stretch, text));
+        text.reserve(batch.iter().map(|stretch| stretch.range.len() * USUAL_LINE_BYTES).sum());
+        batch.iter().for_each(|stretch| format(stretch, &mut text));
+        *place = text;
     };
 
     #[cfg(all(feature = "host", not(target_family = "wasm")))]

@@ -50,8 +50,9 @@ impl Scalar {
         matches!(self, Self::F16 | Self::F32 | Self::F64)
     }
 
+    #[inline]
     pub(crate) fn words(self) -> usize {
-        self.bytes().div_ceil(4) as usize
+        1 + usize::from(self.bytes() == 8)
     }
 }
 

@@ -224,6 +224,7 @@ impl Shader {
     }
 
     /// Where the values start in a record of `site`.
+    #[inline]
     pub(crate) fn values_at(&self, site: &Site) -> usize {
         wire::RECORD_HEAD_WORDS + usize::from(self.table.units) + usize::from(site.mark.is_some())
     }

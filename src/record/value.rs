@@ -40,6 +40,7 @@ impl<'a> Value<'a> {
     }
 
     /// The value, if it is a scalar.
+    #[inline]
     pub fn number(self) -> Option<Number> {
         match self.shape {
             Shape::Scalar(scalar) => Some(Number::read(*scalar, self.words)),
@@ -159,6 +160,7 @@ pub trait FromValue: Sized {
 macro_rules! scalars {
     ($($rust:ty: $($variant:ident)|+),*) => {$(
         impl FromValue for $rust {
+            #[inline]
             fn from_value(value: Value<'_>) -> Option<Self> {
                 match value.number()? {
                     $(Number::$variant(value))|+ => Some(value),

@@ -116,6 +116,7 @@ impl<'a> Record<'a> {
     }
 
     /// Who made it.
+    #[inline]
     pub fn invocation(self) -> Invocation {
         Invocation { stage: self.stage, id: [self.words[2], self.words[3], self.words[4]] }
     }
@@ -141,6 +142,7 @@ impl<'a> Record<'a> {
     }
 
     /// One of its values as a Rust type: `record.get::<[f32; 3]>(0)`.
+    #[inline]
     pub fn get<T: super::FromValue>(self, index: usize) -> Option<T> {
         self.values().nth(index)?.get()
     }
