@@ -58,6 +58,8 @@ impl<F: FnMut(u32) -> Option<Origin>> Sorter<F> {
 
     /// Takes the records that start in `at..end`. On an error, `at` is the word that made no sense.
     fn walk(&mut self, words: &[u32], at: &mut usize, end: usize, spare: bool) -> Option<()> {
+        // Offsets are kept in 32 bits.
+        u32::try_from(words.len()).ok()?;
         while *at < end {
             let lead: [u32; 2] = *words.get(*at..)?.first_chunk()?;
             let (site, stage) = wire::split_head(lead[0])?;
@@ -72,7 +74,7 @@ impl<F: FnMut(u32) -> Option<Origin>> Sorter<F> {
             while *at < end && words[*at..].first_chunk() == Some(&lead) {
                 let len = shader.measure(site, &words[*at..])?;
                 let most = if shader.fixed_words(site).is_some() { (end - *at).div_ceil(len) } else { 1 };
-                let taken = bin.records.push(words, u32::try_from(*at).ok()?, len, most);
+                let taken = bin.records.push(words, *at, len, most);
                 *at += taken * len;
                 run += taken as u64;
             }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{Command, Log, Pass, Record, Stage};
 
 /// Enough to repay a hand-over between threads, while the text still fits in a core's cache.
-const BATCH_RECORDS: usize = 4096;
+const BATCH_RECORDS: usize = 8192;
 const USUAL_LINE_BYTES: usize = 64;
 
 /// Neighbouring records of one stage of one dispatch or draw.
@@ -41,7 +41,7 @@ pub(super) fn write(log: &Log, out: &mut dyn Write, format: impl Fn(&Stretch, &m
     if batches.len() > 2 {
         use rayon::prelude::*;
         // One round is written while the next is formatted.
-        let round = 2 * rayon::current_num_threads();
+        let round = rayon::current_num_threads().max(4);
         let (mut ready, mut next) = (Vec::<String>::new(), Vec::<String>::new());
         for batches in batches.chunks(round).chain([&[][..]]) {
             next.resize_with(batches.len(), String::new);
