@@ -31,8 +31,8 @@ pub(crate) struct Core {
     pub(super) adapter: Arc<Adapter>,
     /// Metal gives stale timestamps until a pass has completed.
     pub(super) resolves_late: bool,
-    /// See [`Patience`].
-    pub(super) submit_blocks: bool,
+    /// Such a driver's `submit` blocks; see [`Patience`].
+    pub(super) is_software: bool,
     pages: Mutex<Pages>,
     pub(super) queries: Option<Mutex<Queries>>,
     pub(super) ledger: Mutex<Ledger>,
@@ -49,10 +49,10 @@ impl Runtime {
             hub.note(warning);
         }
         let gpu = Gpu { limits: device.limits(), inventory: hub.inventory.clone(), device, queue };
-        Self(Arc::new(Core {
+        let core = Arc::new(Core {
             adapter,
             resolves_late: info.backend == wgpu::Backend::Metal,
-            submit_blocks: info.device_type == wgpu::DeviceType::Cpu,
+            is_software: info.device_type == wgpu::DeviceType::Cpu,
             pages: Mutex::new(Pages::new(&gpu.limits, &hub.options())),
             queries: gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(Mutex::default),
             ledger: Mutex::new(Ledger::new(hub.pass_numbers.clone())),
@@ -61,7 +61,10 @@ impl Runtime {
             waiting: wait::State::default(),
             gpu,
             hub,
-        }))
+        });
+        #[cfg(target_family = "wasm")]
+        wait::attend(&core);
+        Self(core)
     }
 
     /// The settings as they are now, fitted to the device.
@@ -189,16 +192,10 @@ impl Core {
         run
     }
 
-    /// What to do when a fetch has been mapped. Nothing polls on the web, so there it is the pump.
-    pub(super) fn on_arrival(self: &Arc<Self>) -> impl FnOnce() + wgpu::WasmNotSend + use<> {
-        let core = cfg!(target_family = "wasm").then(|| self.clone());
-        move || {
-            if let Some(core) = core {
-                core.pump();
-                core.hub.deliver();
-                core.events.wake();
-            }
-        }
+    /// What to do when a fetch has been mapped. On the web that wakes the tasks that collect.
+    pub(super) fn on_arrival(&self) -> impl FnOnce() + wgpu::WasmNotSend + use<> {
+        let events = self.events.clone();
+        move || events.wake()
     }
 }
 

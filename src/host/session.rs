@@ -111,7 +111,8 @@ impl Session {
     /// Changes one setting.
     ///
     /// The filters, `level`, `shader` and `log_size` apply to passes begun afterwards, with no new
-    /// pipeline. Keys that add code, such as `check`, apply to shader modules made afterwards.
+    /// pipeline, but cannot bring back a print that `level` or `shader` left out of its module. Keys
+    /// that add code, such as `check`, apply to shader modules made afterwards.
     pub fn set(&self, key: &str, value: &str) -> Result<(), OptionError> {
         self.hub().change_options(|options| options.set(key, value))
     }

@@ -5,12 +5,12 @@ import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-export function launch() {
+export function launch(args = []) {
   const names = ["chromium", "chromium-browser", "google-chrome"];
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
   const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
   if (!executablePath) throw new Error("no Chromium was found: run scripts/setup, or set CHROMIUM");
-  return chromium.launch({ executablePath });
+  return chromium.launch({ executablePath, args });
 }
 
 /** Gives the page once it is ready, and a list that collects its errors and whatever it tries to fetch. */

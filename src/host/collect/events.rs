@@ -54,9 +54,12 @@ impl Events {
 
     fn push(&self, event: Event) {
         let (thread, at_ns) = (std::thread::current().id(), self.clock.now_ns());
-        let state = &mut *self.state.lock();
+        let mut state = self.state.lock();
         state.count += 1;
-        state.events.push((event, Stamp { order: state.count, thread, at_ns }));
+        let order = state.count;
+        state.events.push((event, Stamp { order, thread, at_ns }));
+        drop(state);
+        self.wake();
     }
 
     pub fn take(&self) -> Vec<(Event, Stamp)> {
@@ -66,10 +69,7 @@ impl Events {
     /// A callback that reports `event`.
     pub fn report(self: &Arc<Self>, event: Event) -> impl FnOnce() + Send + use<> {
         let events = self.clone();
-        move || {
-            events.push(event);
-            events.wake();
-        }
+        move || events.push(event)
     }
 
     /// A callback that reports a pass as done if it is called, and as dropped if it is not.
@@ -97,5 +97,12 @@ impl Events {
     pub fn wake(&self) {
         let wakers = std::mem::take(&mut self.state.lock().wakers);
         wakers.into_iter().for_each(Waker::wake);
+    }
+}
+
+/// Lets the tasks that wait on a device see that it has gone.
+impl Drop for Events {
+    fn drop(&mut self) {
+        self.wake();
     }
 }

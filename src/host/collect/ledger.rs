@@ -206,6 +206,7 @@ impl Ledger {
     }
 
     /// The first unfinished submission if it is known, and the labels of the passes that may be in it.
+    #[cfg(not(target_family = "wasm"))]
     pub fn unfinished(&self) -> (Option<u64>, Vec<Option<Arc<str>>>) {
         let submission = self.unfinished.front();
         let encoded_before = self.entries.range(..submission.map_or(PassId::MAX, |submission| submission.passes.end));
