@@ -5,6 +5,7 @@ mod buffers;
 mod commands;
 mod draw;
 mod failures;
+mod hunts;
 mod support;
 mod textures;
 mod watch;
