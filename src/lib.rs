@@ -1,4 +1,82 @@
-//! Debugging for WGSL shaders.
+//! `console.log`, asserts, hang detection, timing and memory for WGSL shaders on wgpu.
+//!
+//! ```
+//! # #[cfg(feature = "host")] {
+//! use wgsl_dbg::wgpu;
+//!
+//! // The one line. Everything after it is plain wgpu, up to the read.
+//! let (instance, dbg) = wgsl_dbg::attach(wgpu::Instance::default());
+//!
+//! let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
+//! let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
+//! let source = r#"
+//!     @compute @workgroup_size(4)
+//!     fn main(@builtin(local_invocation_index) i: u32) {
+//!         console.log("square", i * i);
+//!     }"#;
+//! let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+//!     label: Some("squares.wgsl"),
+//!     source: wgpu::ShaderSource::Wgsl(source.into()),
+//! });
+//! let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+//!     label: None,
+//!     layout: None,
+//!     module: &module,
+//!     entry_point: None,
+//!     compilation_options: Default::default(),
+//!     cache: None,
+//! });
+//! let mut encoder = device.create_command_encoder(&Default::default());
+//! let mut pass = encoder.begin_compute_pass(&Default::default());
+//! pass.set_pipeline(&pipeline);
+//! pass.dispatch_workgroups(1, 1, 1);
+//! drop(pass);
+//! queue.submit([encoder.finish()]);
+//!
+//! let log = dbg.read()?;
+//! let last = log.records().last().unwrap();
+//! assert_eq!(last.to_string(), "squares.wgsl:4 [3,0,0] square 9");
+//! assert_eq!(last.get::<u32>(0), Some(9));
+//! log.ensure_ok()?;
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | see every shader, pass and allocation, inside libraries too | [`attach()`] |
+//! | debug only the pipelines that you choose | [`Debugger`] |
+//! | rewrite a shader with no GPU, for a snapshot or another host | [`instrument_wgsl`], [`RawLog`] |
+//! | choose who prints, or add checks | [`Options`], or the variable `WGSL_DBG` |
+//! | read typed values, timing and memory | [`Session`], [`Log`], [`profile`] |
+//! | make tables, reports and a web page | [`report`] |
+//!
+//! The manual, in the package's `docs` folder, has all that a shader can say.
+//!
+//! # Features
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | none | the rewriter, the decoder and the reports, without wgpu |
+//! | `wgpu-31` (default) or `wgpu-30` | the runtime and `attach`; with both, wgpu 30 is used |
+//! | `cli` (default) | the program, with one of those two |
+//!
+//! # Internals
+//!
+//! ```text
+//! WGSL ─ scan ─ probe (naga) ─ lower ─ splice ─▶ WGSL + site table
+//!                                                  │ the GPU appends words
+//! text, JSON, reports ◀─ records ◀─ decode ◀─ staging buffer
+//! ```
+//!
+//! Every print, assert, guard and check is a [`Site`](record::Site). Its text stays on the host, and the
+//! GPU appends only the site's number, the invocation and raw words to one storage buffer, with one
+//! `atomicAdd`. The host copies back the part that was used. A [`Record`] is a view on those words.
+//!
+//! Imports point one way: `profile` and `record`, `report`, `options`, `instrument` (naga), `host` (wgpu),
+//! and then `attach`, `characterise` and the program.
+
+#![warn(missing_docs)]
 
 #[cfg(all(feature = "host", not(target_family = "wasm")))]
 pub mod characterise;
