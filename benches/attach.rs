@@ -1,7 +1,7 @@
 //! The CPU time of encoding and submitting under `attach`, beside plain wgpu.
 //!
-//! Each command sets its own bind group, as a renderer does for each object. The clock stops
-//! when `submit` returns; waiting for the GPU and reading the log come after it.
+//! Each command sets its own bind group, as a renderer does for each object, and each dispatch
+//! writes a result. The clock stops when `submit` returns; waiting for the GPU and reading the log come after it.
 
 #[path = "support/gpu.rs"]
 mod gpu;
@@ -14,11 +14,15 @@ use wgsl_dbg::{Attached, wgpu};
 
 const SHADER: &str = "
 @group(0) @binding(0) var<uniform> object: vec4u;
-@compute @workgroup_size(1) fn compute() { let value = object.x; PRINT }
+@group(0) @binding(1) var<storage, read_write> result: u32;
+@compute @workgroup_size(1) fn compute() { let value = object.x; PRINT result = value; }
 @vertex fn vertex(@builtin(vertex_index) v: u32) -> @builtin(position) vec4f {
     return vec4f(f32(v & 1u) * 4.0 - 1.0, f32(v >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }
 @fragment fn fragment() -> @location(0) vec4f { let value = object.x; PRINT return vec4f(f32(value)); }";
+
+/// How many of its bindings the compute and the render pipeline use.
+const BINDINGS: [usize; 2] = [2, 1];
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
@@ -55,18 +59,18 @@ impl Program {
         let source = SHADER.replace("PRINT", if prints { "console.log(value);" } else { "" });
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("bench"), source });
-        let layout = explicit_layout.then(|| layout(&device));
+        let [for_compute, for_render] = BINDINGS.map(|bindings| explicit_layout.then(|| layout(&device, bindings)));
         let compute = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
-            layout: layout.as_ref(),
+            layout: for_compute.as_ref(),
             module: &module,
             entry_point: None,
             compilation_options: Default::default(),
             cache: None,
         });
-        let render = render_pipeline(&device, &module, layout.as_ref());
+        let render = render_pipeline(&device, &module, for_render.as_ref());
         let layouts = [compute.get_bind_group_layout(0), render.get_bind_group_layout(0)];
-        let groups = layouts.map(|layout| [(); 2].map(|()| object(&device, &layout)));
+        let groups = [0, 1].map(|kind| [(); 2].map(|()| object(&device, &layouts[kind], BINDINGS[kind])));
         Self { target: target(&device), device, queue, dbg, prints, compute, render, groups }
     }
 
@@ -111,14 +115,15 @@ impl Program {
 
 type Encode = fn(&Program, &mut wgpu::CommandEncoder, usize);
 
-fn layout(device: &wgpu::Device) -> wgpu::PipelineLayout {
-    let ty = wgpu::BufferBindingType::Uniform;
-    let entries = &[wgpu::BindGroupLayoutEntry {
-        binding: 0,
+fn layout(device: &wgpu::Device, bindings: usize) -> wgpu::PipelineLayout {
+    let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
+        binding,
         visibility: wgpu::ShaderStages::COMPUTE | wgpu::ShaderStages::FRAGMENT,
         ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
         count: None,
-    }];
+    };
+    let output = wgpu::BufferBindingType::Storage { read_only: false };
+    let entries = &[entry(0, wgpu::BufferBindingType::Uniform), entry(1, output)][..bindings];
     let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
     device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         bind_group_layouts: &[Some(&group)],
@@ -149,11 +154,13 @@ fn render_pipeline(
     })
 }
 
-fn object(device: &wgpu::Device, layout: &wgpu::BindGroupLayout) -> wgpu::BindGroup {
-    let usage = wgpu::BufferUsages::UNIFORM;
-    let buffer =
-        device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 16, usage, mapped_at_creation: false });
-    let entries = &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }];
+fn object(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, bindings: usize) -> wgpu::BindGroup {
+    let buffers = [wgpu::BufferUsages::UNIFORM, wgpu::BufferUsages::STORAGE].map(|usage| {
+        device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 16, usage, mapped_at_creation: false })
+    });
+    let entries = &[0, 1]
+        .map(|binding| wgpu::BindGroupEntry { binding, resource: buffers[binding as usize].as_entire_binding() })
+        [..bindings];
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
 }
 
@@ -184,7 +191,7 @@ fn main() {
                 .case("plain wgpu", || plain.frame(encode, count))
                 .case("attached, nothing instrumented", || nothing.frame(encode, count))
                 .case("attached, every command prints", || everything.frame(encode, count))
-                .run(21);
+                .run(101);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The rewriter.
 //!
 //! ```text
-//! WGSL ─ scan ─ probe (naga) ─ lower ─ splice ─ validate (naga) ─▶ WGSL + site table
+//! WGSL ─ scan ─ probe (naga) ─ lower ─ validate (naga) ─ splice ─▶ WGSL + site table
 //! ```
 //!
 //! It edits the user's text, and asks naga only what that text means: naga's own WGSL back end would

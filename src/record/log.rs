@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Pass, Record, Shader, Shape, Site, Value, wire};
+use super::{Pass, Record, Shader, Shape, Site, Value};
 use crate::profile::Profile;
 
 /// What the shaders said since the read before, with timing and memory.
@@ -223,7 +223,10 @@ impl Log {
     }
 
     /// Keeps the first examples of each failing site and counts the rest, for a read made of several.
+    #[cfg(feature = "host")]
     pub(crate) fn keep_failure_examples(&mut self) {
+        use super::wire;
+
         let mut seen = FxHashMap::<_, usize>::default();
         let can_fail = |shader: &Arc<Shader>| shader.sites().iter().any(|site| site.kind.is_failure());
         for command in self.passes.iter_mut().flat_map(|pass| &mut pass.commands) {

@@ -21,6 +21,7 @@ use super::{Filter, Kind, Level, Region, Shader, Stage};
 pub const SLOT_WORDS: usize = 32;
 pub const SLOT_BYTES: u64 = SLOT_WORDS as u64 * 4;
 /// The word of a slot that a shader sets when a loop runs away. The host clears it before reuse.
+#[cfg(feature = "host")]
 pub const SLOT_HUNG_WORD: usize = 31;
 /// A site's counter is 64 bits, low word first.
 pub const WORDS_PER_SITE: usize = 2;
@@ -142,6 +143,7 @@ impl Layout {
     }
 
     /// The size of the buffer, with room for the window of the last slot.
+    #[cfg(feature = "host")]
     pub fn buffer_size(&self) -> u64 {
         self.binding_size() + self.slot_offset(self.slots.saturating_sub(1))
     }

@@ -42,7 +42,8 @@ impl Body<'_, '_> {
         let pointee = self.facts.inner(value).pointer_base_type();
         let is_pointer = pointee.is_some();
         // In the probe, nothing reads what it points to, so a resource would pass for unused.
-        self.module.lowered.needs_second_look |= is_pointer && matches!(Root::of(self.facts.function, value), Some(Root::Global(_)));
+        self.module.lowered.needs_second_look |=
+            is_pointer && matches!(Root::of(self.facts.function, value), Some(Root::Global(_)));
         let ty = pointee.unwrap_or_else(|| self.facts.ty(value).clone());
         let Some(pointer) = is_pointer.then_some(value).or(self.facts.reference(value)) else {
             self.doubt(value, span, &ty);

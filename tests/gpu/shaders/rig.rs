@@ -39,7 +39,7 @@ impl Rig {
         if !can_run {
             use std::io::Write;
             // Not `eprintln!`, which the test harness would swallow.
-            writeln!(std::io::stderr(), "NOT RUN on {backend}: {} needs {missing}", fixture.name).unwrap();
+            _ = writeln!(std::io::stderr(), "NOT RUN on {backend}: {} needs {missing}", fixture.name);
         }
         can_run
     }
