@@ -77,6 +77,7 @@
 //! and then `attach`, `characterise` and the program.
 
 #![warn(missing_docs)]
+#![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync, reason = "natively they are shared"))]
 
 #[cfg(all(feature = "host", not(target_family = "wasm")))]
 pub mod characterise;
