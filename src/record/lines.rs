@@ -33,7 +33,10 @@ pub(super) fn write(log: &Log, out: &mut dyn Write, format: impl Fn(&Stretch, &m
         let mut text = std::mem::take(place);
         text.clear();
         text.reserve(batch.iter().map(|stretch| stretch.range.len() * USUAL_LINE_BYTES).sum());
-        batch.iter().for_each(|stretch| format(stretch, &mut text));
+        for stretch in batch {
+            stretch.command.prefetch(stretch.range.clone());
+            format(stretch, &mut text);
+        }
         *place = text;
     };
 

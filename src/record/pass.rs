@@ -113,6 +113,11 @@ impl Command {
         [(first, 0..split)].into_iter().chain(self.offsets.get(split).map(|at| (stage(at), split..end)))
     }
 
+    /// Brings some records into the cache. Done in one go, the waits for memory overlap.
+    pub(super) fn prefetch(&self, range: Range<usize>) {
+        std::hint::black_box(self.offsets[range].iter().fold(0, |any, &at| any | self.words[at as usize]));
+    }
+
     pub(crate) fn records<'a>(&'a self, pass: &'a Pass, range: Range<usize>) -> impl Iterator<Item = Record<'a>> {
         self.offsets[range].iter().filter_map(move |&at| Record::new(pass, self, &self.words[at as usize..]))
     }

@@ -148,3 +148,11 @@ fn a_failing_reader_is_an_error_at_its_line() {
     let header = capture.split_inclusive('\n').next().unwrap();
     assert_eq!(report::load(header.as_bytes().chain(Broken)).unwrap_err().to_string(), "line 2: the disk is gone");
 }
+
+#[test]
+fn a_frame_rate_that_is_no_number_is_refused() {
+    let saved = view(&sample::frames(), Format::Capture);
+    let damaged =
+        regex::Regex::new(r#""fps_bits":\d+"#).unwrap().replace(&saved, format!(r#""fps_bits":{}"#, u64::MAX));
+    assert!(report::load(damaged.as_bytes()).unwrap_err().to_string().contains("frame rate"));
+}

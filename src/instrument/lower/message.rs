@@ -63,7 +63,8 @@ pub fn check_printf(
         })
         .collect();
     if specifiers.len() != values.len() {
-        let counts = format!("the format takes {} values, but is given {}", specifiers.len(), values.len());
+        let counts =
+            format!("wrong number of values: the format takes {}, and is given {}", specifiers.len(), values.len());
         return Err(Problem::call(first.span, counts).fix("`console.log` takes any number of values"));
     }
     for (index, ((specifier, text), shape)) in specifiers.into_iter().zip(shapes).enumerate() {

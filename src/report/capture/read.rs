@@ -169,7 +169,9 @@ impl Loader {
             "profile" => {
                 let ProfileLine { mut profile, fps_bits } = parse(line)?;
                 if let Some((frames, bits)) = profile.frames.as_mut().zip(fps_bits) {
-                    frames.fps = f64::from_bits(bits);
+                    frames.fps = Some(f64::from_bits(bits))
+                        .filter(|fps| fps.is_finite())
+                        .ok_or_else(|| damaged("the frame rate is no number"))?;
                 }
                 self.log.profile = profile;
             }
