@@ -20,7 +20,10 @@ pub fn parse(source: &Source, mut edits: Edits) -> Result<(naga::Module, Spliced
     let spliced = edits.apply(source.text, &source.prefix);
     match naga::front::wgsl::parse_str(&spliced.text) {
         Ok(module) => Ok((module, spliced)),
-        Err(error) => Err(problem(&spliced, error.message(), error.labels(), error.notes().map(str::to_owned))),
+        Err(error) => {
+            let message = error.message().replace(&format!("{}my_", source.prefix), "");
+            Err(problem(&spliced, &message, error.labels(), error.notes().map(str::to_owned)))
+        }
     }
 }
 

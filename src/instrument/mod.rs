@@ -84,6 +84,7 @@ fn as_saved(source: &str) -> Cow<'_, str> {
 }
 
 fn rewrite(name: &str, source: &Source, options: &Options, has_calls: bool, depth: usize) -> Result<Instrumented> {
+    scan::call_depth::check(source)?;
     let showings = if options.off { watch::Showings::default() } else { watch::find(source, &options.watch) };
     let guards = !options.off && options.loop_budget != LoopBudget::Off;
     let probe = Probe::run(source, &showings, guards, Edits::default())?;

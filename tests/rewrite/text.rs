@@ -160,3 +160,9 @@ fn an_error_cannot_steer_a_terminal() {
         instrument_wgsl_with("a\x1b[2J", &in_main("/* \x1b[31m */ nowhere();"), &Default::default()).unwrap_err();
     assert!(!error.to_string().contains('\x1b') && error.to_string().contains("nowhere"));
 }
+
+#[test]
+fn an_error_calls_a_renamed_function_by_its_own_name() {
+    let error = wgsl_dbg::instrument_wgsl("fn read() { read(); }").unwrap_err();
+    assert_eq!(error.message(), "declaration of `read` is recursive");
+}

@@ -5,9 +5,6 @@ use rustc_hash::FxHashSet;
 
 use super::FunctionId;
 use super::ir::{self, Root};
-use crate::instrument::edits::Spliced;
-use crate::instrument::error::{Problem, Result};
-use crate::instrument::limits;
 
 #[derive(Default)]
 pub struct Effects {
@@ -19,7 +16,6 @@ pub struct Effects {
     /// Whether it has anything that needs uniform control flow.
     pub collective: bool,
     pub discards: bool,
-    depth: usize,
 }
 
 impl Effects {
@@ -53,24 +49,19 @@ impl Effects {
             effects.barrier |= callee.barrier;
             effects.collective |= callee.collective;
             effects.discards |= callee.discards;
-            effects.depth = effects.depth.max(callee.depth + 1);
         }
         effects
     }
 }
 
 /// The effects of each function, by [`FunctionId`].
-pub fn of_module(module: &naga::Module, spliced: &Spliced) -> Result<Vec<Effects>> {
+pub fn of_module(module: &naga::Module) -> Vec<Effects> {
     let mut all = Vec::new();
     for function in ir::functions(module) {
         let effects = Effects::of(function, [&function.body], &all);
-        if effects.depth > limits::CALL_DEPTH {
-            let place = function.body.span_iter().find_map(|(_, span)| spliced.origin(*span));
-            return Err(Problem::limit(place.unwrap_or_default(), "calls inside one another", limits::CALL_DEPTH));
-        }
         all.push(effects);
     }
-    Ok(all)
+    all
 }
 
 /// Marks the functions that `roots` reach, themselves included.

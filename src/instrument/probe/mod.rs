@@ -83,7 +83,7 @@ impl Probe {
                 addressed.insert(operand);
             }
         };
-        let effects = effects::of_module(&module, &spliced)?;
+        let effects = effects::of_module(&module);
         Ok(Self { module, spliced, has_units, addressed, effects })
     }
 

@@ -1,5 +1,6 @@
 //! Reads the user's text: tokens, the outline of each function, and the calls that are ours.
 
+pub mod call_depth;
 pub mod calls;
 mod expression;
 pub mod loops;
