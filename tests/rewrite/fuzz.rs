@@ -44,7 +44,7 @@ fn a_damaged_shader_is_rewritten_or_refused_at_a_place_in_it() {
             prop_assert!(source.get(error.span()).is_some());
             // Only the arguments of our own calls can be wrong in a shader that compiles with them off.
             let at_a_call = ["console", "dbg_", "enable_log", "debugPrintf"].map(|call| source.lines().nth(error.line() as usize - 1).unwrap_or_default().contains(call));
-            prop_assert!(!is_valid || at_a_call.contains(&true), "{error}\n{source}");
+            prop_assert!(!is_valid || error.kind() == wgsl_dbg::ShaderErrorKind::Call || at_a_call.contains(&true), "{error}\n{source}");
         }
     });
 }

@@ -166,3 +166,13 @@ fn an_error_calls_a_renamed_function_by_its_own_name() {
     let error = wgsl_dbg::instrument_wgsl("fn read() { read(); }").unwrap_err();
     assert_eq!(error.message(), "declaration of `read` is recursive");
 }
+
+#[test]
+fn a_checked_operation_on_what_is_no_number_is_refused() {
+    let data = "@group(0) @binding(0) var<storage> data: array<u32>;";
+    for body in ["var a = 4u; _ = a / data;", "var a = 4u; _ = a / &a;", "var a = 4.0; _ = pow(a, data);"] {
+        let source = data.to_owned() + &crate::in_main(body);
+        let error = wgsl_dbg::instrument_wgsl_with("a", &source, &"check=all".parse().unwrap()).unwrap_err();
+        assert_eq!(error.kind(), wgsl_dbg::ShaderErrorKind::Wgsl, "{body}");
+    }
+}

@@ -58,7 +58,8 @@ impl Fixture {
 
 /// The output as naga sees it. The rewriter does not always ask, so the tests do.
 pub fn compile(shader: &Instrumented) -> (naga::Module, ModuleInfo) {
-    let text = "enable wgpu_f64;".to_owned() + &shader.wgsl().replace("enable subgroups;", "");
+    // naga does not know `subgroups`, which browsers need.
+    let text = "enable wgpu_f64;".to_owned() + &shader.wgsl().replace("enable subgroups", "enable wgpu_f64");
     let module = naga::front::wgsl::parse_str(&text).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)));
     let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
     (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text))))

@@ -60,6 +60,11 @@ impl<'a> Body<'_, 'a> {
         self.facts.inner(value).scalar().is_some_and(|scalar| scalar.kind == naga::ScalarKind::Float)
     }
 
+    /// If not, an operation on them is a mistake, which is naga's to report.
+    fn are_numbers(&self, operands: impl IntoIterator<Item = Value>) -> bool {
+        operands.into_iter().all(|operand| self.facts.inner(operand).scalar().is_some())
+    }
+
     /// Declares the function that checks an operation, and gives its name. It returns `returned`.
     fn checked(
         &mut self,
@@ -73,7 +78,9 @@ impl<'a> Body<'_, 'a> {
             operands.iter().enumerate().map(|(index, ty)| self.scalars(ty, &format!("$a{index}"))).collect();
         let each = |test: &str, joint: &str| {
             let component = |index: usize| {
-                let part = |operand: usize| parts.get(operand).map_or("", |parts| &parts[index.min(parts.len() - 1)].1);
+                let part = |operand: usize| {
+                    parts.get(operand).and_then(|parts| parts.get(index).or(parts.last())).map_or("0", |(_, path)| path)
+                };
                 format!("({})", test.replace('A', part(0)).replace('B', part(1)))
             };
             (0..parts.iter().take(2).map(Vec::len).max().unwrap_or(0)).map(component).collect::<Vec<_>>().join(joint)
@@ -122,6 +129,7 @@ impl<'a> Body<'_, 'a> {
             _ => return None,
         };
         let kind = match self.is_float(value) {
+            _ if !self.are_numbers([left, right]) => return None,
             true if self.checks.nan => Kind::Nan,
             false
                 if self.checks.division && divides && self.facts.integer(right).is_none_or(|divisor| divisor == 0) =>
@@ -251,6 +259,7 @@ impl<'a> Body<'_, 'a> {
                 _ => None,
             },
         );
+        let found = found.filter(|(_, _, arguments, _)| self.are_numbers(arguments.iter().flatten().copied()));
         let Some((value, function, arguments, domain)) = found else { return Ok(()) };
         let operands: Vec<_> =
             arguments.into_iter().flatten().map(|argument| self.facts.ty(argument).clone()).collect();

@@ -43,6 +43,8 @@ impl<'a> Body<'_, 'a> {
     pub fn our_call(&mut self, call: &Call<'a>) -> Result<bool> {
         let values = self.facts.answer(Topic::Call, call.span.start);
         let operands: Vec<_> = call.operands().collect();
+        // In the probe, an override that only a call of ours uses would pass for unused.
+        self.module.lowered.needs_second_look |= !self.module.probe.module.overrides.is_empty();
         let level = match call.spelling {
             Spelling::Console(level) => Some(level),
             Spelling::Printf | Spelling::Typed { .. } => Some(Level::Info),
