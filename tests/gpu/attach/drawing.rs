@@ -103,7 +103,9 @@ fn a_bundle_prints_in_each_pass_that_executes_it() {
     assert_eq!(placed(&rig.read()), expected);
 }
 
+/// wgpu 30 reports it by a panic, with or without us.
 #[test]
+#[cfg_attr(feature = "wgpu-30", should_panic(expected = "Index buffer must be set"))]
 fn a_mistake_in_a_bundle_is_reported_when_it_is_finished() {
     let rig = Rig::new();
     let module = printing(&rig, PRINT);
