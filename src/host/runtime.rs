@@ -31,8 +31,8 @@ pub(crate) struct Core {
     pub(super) adapter: Arc<Adapter>,
     /// Metal gives stale timestamps until a pass has completed.
     pub(super) resolves_late: bool,
-    /// Such a driver's `submit` blocks; see [`Patience`].
-    pub(super) is_software: bool,
+    /// See [`Patience`].
+    pub(super) submit_blocks: bool,
     pages: Mutex<Pages>,
     pub(super) queries: Option<Mutex<Queries>>,
     pub(super) ledger: Mutex<Ledger>,
@@ -52,7 +52,7 @@ impl Runtime {
         let core = Arc::new(Core {
             adapter,
             resolves_late: info.backend == wgpu::Backend::Metal,
-            is_software: info.device_type == wgpu::DeviceType::Cpu,
+            submit_blocks: info.device_type == wgpu::DeviceType::Cpu,
             pages: Mutex::new(Pages::new(&gpu.limits, &hub.options())),
             queries: gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(Mutex::default),
             ledger: Mutex::new(Ledger::new(hub.pass_numbers.clone())),

@@ -1,8 +1,6 @@
 //! The commands in `docs/hunts.md` print what that page shows.
 
-use std::process::Command;
-
-use crate::support::PROGRAM;
+use crate::support::shader;
 
 #[test]
 fn the_manual_shows_real_output() {
@@ -11,9 +9,8 @@ fn the_manual_shows_real_output() {
     assert_eq!(sessions.len(), 5);
     for session in sessions {
         let (arguments, shown) = session.split_once('\n').unwrap();
-        let mut command = Command::new(PROGRAM);
-        command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/hunts")).env_remove("WGSL_DBG");
-        let output = command.args(arguments.replace('\'', "").split(' ')).output().unwrap();
+        let mut command = shader("").program(&arguments.replace('\'', ""));
+        let output = command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/hunts")).output().unwrap();
         assert_eq!(String::from_utf8_lossy(&output.stdout), shown, "{arguments}");
     }
 }

@@ -59,6 +59,8 @@ impl Events {
         let order = state.count;
         state.events.push((event, Stamp { order, thread, at_ns }));
         drop(state);
+        // Only the web has tasks to wake, and this runs for every pass.
+        #[cfg(target_family = "wasm")]
         self.wake();
     }
 

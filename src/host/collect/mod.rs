@@ -132,7 +132,7 @@ impl Collector {
             self.again.store(false, SeqCst);
             let mut deferred = false;
             let mut may_submit = || {
-                deferred = deferred || core.is_software && patience == Patience::None && wait::is_busy(core);
+                deferred = deferred || core.submit_blocks && patience == Patience::None && wait::is_busy(core);
                 !deferred
             };
             if self.is_lost() || self.collect(&mut work, core, &mut may_submit).is_err() {

@@ -128,8 +128,10 @@ impl<'a> Body<'_, 'a> {
             BinaryOperator::Modulo => ("%", true),
             _ => return None,
         };
+        if !self.are_numbers([left, right]) {
+            return None;
+        }
         let kind = match self.is_float(value) {
-            _ if !self.are_numbers([left, right]) => return None,
             true if self.checks.nan => Kind::Nan,
             false
                 if self.checks.division && divides && self.facts.integer(right).is_none_or(|divisor| divisor == 0) =>

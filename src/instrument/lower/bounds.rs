@@ -33,7 +33,7 @@ impl Body<'_, '_> {
         let Some(mut length) = path.and_then(|path| self.module.length(&path, &indexed)) else { return Ok(()) };
 
         // Drivers work out such a length again at every use, even in a loop.
-        if length.starts_with("arrayLength") {
+        if matches!(self.module.inner(&indexed), TypeInner::Array { size: ArraySize::Dynamic, .. }) {
             let known = self.lengths.iter().position(|known| *known == length);
             let number = known.unwrap_or(self.lengths.len());
             self.lengths.extend(known.is_none().then_some(length));

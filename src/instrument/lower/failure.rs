@@ -70,9 +70,7 @@ impl Body<'_, '_> {
         let (number, mut report) = self.site(kind, Level::Error, span, payload)?;
         if kind != Kind::Hang {
             self.duties.checks = self.duties.checks.saturating_add(1);
-            let values =
-                || exhibits.iter().flat_map(|exhibit| self.scalars(&exhibit.ty, &exhibit.path)).collect::<Vec<_>>();
-            report = self.holds().then(|| self.hold(number, &values())).flatten().unwrap_or(report);
+            report = self.hold(number, exhibits).unwrap_or(report);
         }
         Ok((format!("${kind}{number}"), report))
     }

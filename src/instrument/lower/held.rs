@@ -7,6 +7,7 @@ use std::fmt::Write;
 
 use super::Lowering;
 use super::body::Body;
+use super::failure::Exhibit;
 use crate::record::{Scalar, wire};
 
 /// With this many, after inlining, lavapipe takes about 20 s.
@@ -16,12 +17,16 @@ const EXAMPLES: usize = 8;
 const EXAMPLE_WORDS: usize = 12;
 
 impl Body<'_, '_> {
-    pub fn holds(&self) -> bool {
+    fn holds(&self) -> bool {
         self.module.holds && !self.module.reach.beyond_compute[self.id]
     }
 
     /// The statement that holds a failure of `site` with these values, unless it must be written at once.
-    pub fn hold(&self, site: usize, values: &[(Scalar, String)]) -> Option<String> {
+    pub fn hold(&self, site: usize, exhibits: &[Exhibit]) -> Option<String> {
+        if !self.holds() {
+            return None;
+        }
+        let values: Vec<_> = exhibits.iter().flat_map(|exhibit| self.scalars(&exhibit.ty, &exhibit.path)).collect();
         let example = format!("$example{}", site % EXAMPLES);
         let mut keep = format!("{example}.site = {site}u; {example}.len = {}u; ", values.len());
         for (index, (scalar, path)) in values.iter().enumerate() {

@@ -88,5 +88,5 @@ fn counters_do_not_wrap() {
     let (kept, dropped) = calls(&log, 5);
     assert_eq!(kept + dropped, 0xFFFF_FFF0 + 200_000);
     // The zeros that the cursor skipped read as more records of the first print.
-    assert!(kept <= 4 && calls(&log, 3).0 >= 1);
+    assert!(kept <= 4 && matches!(calls(&log, 3), (1.., 0)));
 }
