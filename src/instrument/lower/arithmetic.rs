@@ -4,6 +4,7 @@ use naga::proc::TypeResolution;
 use naga::{BinaryOperator, Expression as Ir, MathFunction, ShaderStage};
 
 use super::body::Body;
+use super::checks::Check;
 use super::entries::{POSITION, built_ins};
 use super::failure::Exhibit;
 use crate::instrument::edits::Edits;
@@ -65,14 +66,8 @@ impl<'a> Body<'_, 'a> {
         operands.into_iter().all(|operand| self.facts.inner(operand).scalar().is_some())
     }
 
-    /// Declares the function that checks an operation, and gives its name. It returns `returned`.
-    fn checked(
-        &mut self,
-        span: Span,
-        texts: &[Span],
-        operation: &Operation,
-        returned: (&str, &TypeResolution),
-    ) -> Result<String> {
+    /// The check of an operation. Its function returns the result.
+    fn checked(&mut self, span: Span, texts: &[Span], operation: Operation) -> Result<Check> {
         let Operation { kind, code, operands, result, domain } = operation;
         let parts: Vec<_> =
             operands.iter().enumerate().map(|(index, ty)| self.scalars(ty, &format!("$a{index}"))).collect();
@@ -93,27 +88,26 @@ impl<'a> Body<'_, 'a> {
 
         let mut exhibits = Vec::new();
         let mut lead = format!("{} divides ", self.excerpt(span));
-        if *kind == Kind::Nan {
-            exhibits.push(Exhibit::new(format!("{} gave ", self.excerpt(span)), "result", "$result", result));
+        if kind == Kind::Nan {
+            exhibits.push(Exhibit::new(format!("{} gave ", self.excerpt(span)), "result", "$result", &result));
             lead = " from ".into();
         }
         for (index, (ty, &text)) in operands.iter().zip(texts).enumerate() {
             exhibits.push(Exhibit::new(&lead, self.excerpt(text), format!("$a{index}"), ty));
-            lead = if *kind == Kind::Nan { " and " } else { " by " }.into();
+            lead = if kind == Kind::Nan { " and " } else { " by " }.into();
         }
-        let (name, report) = self.failure(*kind, span, &exhibits, "")?;
-        let check = match (kind, outside) {
+        let (name, report) = self.failure(kind, span, &exhibits, "")?;
+        let floats = if kind == Kind::Nan { self.scalars(&result, "$result") } else { Vec::new() };
+        let verdict = match (kind, &outside) {
             (Kind::Division, Some(zero)) => format!("if {zero} {{ {report} }}"),
-            (_, outside) => {
-                let outside = outside.map_or(String::new(), |outside| format!(" | ({outside})"));
-                let (result, operands) =
-                    (all_finite(&self.scalars(result, "$result")), all_finite(parts.iter().flatten()));
-                format!("if !({result}){outside} {{ if {operands} {{ $origin = true; {report} }} }}")
+            _ => {
+                let outside = outside.as_ref().map_or(String::new(), |outside| format!(" | ({outside})"));
+                let (result, operands) = (all_finite(&floats), all_finite(parts.iter().flatten()));
+                format!("if (!({result}){outside}) & {operands} {{ $origin = true; {report} }}")
             }
         };
-        let code = format!("let $result = {code}; {check} return {};", returned.0);
-        self.module.declare_function(&name, operands, Some(returned.1), &code);
-        Ok(name)
+        let (returned, result) = (("$result", result.clone()), Some((code, result)));
+        Ok(Check { name, parameters: operands, result, returned, doubt: outside, floats, verdict })
     }
 
     /// The operation of a binary operator, if it is to be checked, and a conversion for each operand's text.
@@ -176,20 +170,20 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// Turns `a * b` into a call that multiplies and looks.
-    pub fn check_operator(&mut self, binary: &Expression, operator: Span) -> Result<()> {
+    pub fn check_operator(&mut self, binary: &Expression, operator: Span) -> Result<Option<Check>> {
         if !self.checks_arithmetic() {
-            return Ok(());
+            return Ok(None);
         }
         let value = self.facts.values_at(binary.span).find(|(_, ir)| matches!(ir, Ir::Binary { .. }));
-        let Some((operation, conversions)) = value.and_then(|(value, _)| self.operator(value)) else { return Ok(()) };
+        let Some((operation, conversions)) = value.and_then(|(value, _)| self.operator(value)) else { return Ok(None) };
         let texts = [binary.operands[0].span, binary.operands[1].span];
-        let name = self.checked(binary.span, &texts, &operation, ("$result", &operation.result))?;
-        self.edits.wrap(binary.span, name + "(");
+        let check = self.checked(binary.span, &texts, operation)?;
+        self.edits.wrap(binary.span, format!("{}(", check.name));
         self.edits.replace(Span::new(texts[0].end, operator.end), ",");
         for (text, conversion) in texts.into_iter().zip(conversions) {
             conversion.into_iter().for_each(|conversion| self.edits.wrap(text, conversion));
         }
-        Ok(())
+        Ok(Some(check))
     }
 
     /// Lowers `target += value` and its like. Says whether the statement has become a block.
@@ -207,10 +201,11 @@ impl<'a> Body<'_, 'a> {
         let binary = |ir: Value| matches!(self.facts.function.expressions[ir], Ir::Binary { .. });
         let computed = computed.copied().find(|&(end, ir)| end > operator.start && binary(ir));
         let Some((operation, [_, conversion])) = computed.and_then(|(_, computed)| self.operator(computed)) else {
-            self.expression(target)?;
-            return self.expression(value).map(|()| false);
+            self.batched(target)?;
+            return self.batched(value).map(|()| false);
         };
-        let name = self.checked(span, &[target.span, value.span], &operation, ("$a1", &operation.operands[1]))?;
+        let mut check = self.checked(span, &[target.span, value.span], operation)?;
+        check.returned = ("$a1", check.parameters[1].clone());
 
         // The target is read twice, so each index in it that calls something is evaluated beforehand.
         let (mut indices, mut path) = (Vec::new(), target);
@@ -223,8 +218,9 @@ impl<'a> Body<'_, 'a> {
         if grows {
             for (number, (access, index)) in indices.into_iter().rev().enumerate() {
                 let outer = std::mem::take(&mut self.edits);
-                self.check_index(access)?;
-                self.expression(index)?;
+                let check = self.check_index(access)?;
+                self.batched(index)?;
+                self.enlist(check);
                 let own = std::mem::replace(&mut self.edits, outer);
                 hoisted += &format!("let $index{number} = {}; ", source.copy_with(index.span, own));
                 shortened.replace(index.span, format!("$index{number}"));
@@ -232,19 +228,20 @@ impl<'a> Body<'_, 'a> {
             self.edits.insert(span.start, format!("{{ {hoisted}"));
             self.edits.extend(shortened.clone());
         } else {
-            self.expression(target)?;
+            self.batched(target)?;
         }
-        self.edits.wrap(value.span, format!("{name}({}, ", source.copy_with(target.span, shortened)));
+        self.edits.wrap(value.span, format!("{}({}, ", check.name, source.copy_with(target.span, shortened)));
         conversion.into_iter().for_each(|conversion| self.edits.wrap(value.span, conversion));
-        self.expression(value)?;
+        self.batched(value)?;
+        self.enlist(Some(check));
         self.edits.insert(span.end, if grows { "; }" } else { "" });
         Ok(grows)
     }
 
     /// Calls a built-in function, or a conversion to a narrower float, through a function that looks.
-    pub fn check_built_in(&mut self, call: &Expression, name: Span) -> Result<()> {
+    pub fn check_built_in(&mut self, call: &Expression, name: Span) -> Result<Option<Check>> {
         if !self.checks.nan {
-            return Ok(());
+            return Ok(None);
         }
         let width = |value: Value| self.facts.inner(value).scalar_width();
         let found = self.facts.results_of(call.span, name).filter(|&(value, _)| self.is_float(value)).find_map(
@@ -262,44 +259,44 @@ impl<'a> Body<'_, 'a> {
             },
         );
         let found = found.filter(|(_, _, arguments, _)| self.are_numbers(arguments.iter().flatten().copied()));
-        let Some((value, function, arguments, domain)) = found else { return Ok(()) };
+        let Some((value, function, arguments, domain)) = found else { return Ok(None) };
         let operands: Vec<_> =
             arguments.into_iter().flatten().map(|argument| self.facts.ty(argument).clone()).collect();
         let parameters: Vec<_> = (0..operands.len()).map(|index| format!("$a{index}")).collect();
         let (code, result) = (format!("{function}({})", parameters.join(", ")), self.facts.ty(value).clone());
         let operation = Operation { kind: Kind::Nan, code, operands, result, domain };
         let texts: Vec<_> = call.operands.iter().map(|operand| operand.span).collect();
-        let checked = self.checked(call.span, &texts, &operation, ("$result", &operation.result))?;
-        self.edits.replace(Span::new(name.start, texts[0].start), checked + "(");
-        Ok(())
+        let check = self.checked(call.span, &texts, operation)?;
+        self.edits.replace(Span::new(name.start, texts[0].start), format!("{}(", check.name));
+        Ok(Some(check))
     }
 
     /// Looks at what a fragment shader returns, or at the position that a vertex shader does.
-    pub fn check_output(&mut self, returned: Span) -> Result<()> {
+    pub fn check_output(&mut self, returned: Span) -> Result<Option<Check>> {
         let probe = self.module.probe;
-        let Some((entry, result)) = probe.entry_point(self.id).zip(self.facts.function.result.as_ref()) else {
-            return Ok(());
-        };
+        let entry = probe.entry_point(self.id).filter(|_| self.checks.nan);
+        let Some((entry, result)) = entry.zip(self.facts.function.result.as_ref()) else { return Ok(None) };
         let ty = TypeResolution::Handle(result.ty);
         let (what, path, shown) = match entry.stage {
             ShaderStage::Vertex => {
                 let mut outputs = built_ins(&probe.module, result.ty, result.binding.as_ref());
-                let Some((_, path)) = outputs.find(|(built_in, _)| *built_in == POSITION) else { return Ok(()) };
+                let Some((_, path)) = outputs.find(|(built_in, _)| *built_in == POSITION) else { return Ok(None) };
                 let position = naga::Scalar::F32.to_inner_vector(naga::VectorSize::Quad);
                 ("position", format!("$a0{path}"), TypeResolution::Value(position))
             }
             _ => ("output", "$a0".to_owned(), ty.clone()),
         };
-        let finite = all_finite(&self.scalars(&shown, &path));
-        if finite.is_empty() {
-            return Ok(());
+        let mut floats = self.scalars(&shown, &path);
+        floats.retain(|(scalar, _)| scalar.is_float());
+        if floats.is_empty() {
+            return Ok(None);
         }
         let exhibit = Exhibit::new(format!("the {what} "), what, path, &shown);
         let ending = " is not finite; no operation in this shader made it so, so it came from the shader's inputs";
         let (name, report) = self.failure(Kind::Nan, returned, &[exhibit], ending)?;
-        let code = format!("if !({finite}) && !$origin {{ {report} }} return $a0;");
-        self.module.declare_function(&name, [&ty], Some(&ty), &code);
-        self.edits.wrap(returned, name + "(");
-        Ok(())
+        let verdict = format!("if !({}) && !$origin {{ {report} }}", all_finite(&floats));
+        self.edits.wrap(returned, format!("{name}("));
+        let (parameters, returned) = (vec![ty.clone()], ("$a0", ty));
+        Ok(Some(Check { name, parameters, result: None, returned, doubt: None, floats, verdict }))
     }
 }

@@ -1,5 +1,6 @@
 //! Walks the text of one function.
 
+use super::checks::Check;
 use super::payload::Payload;
 use super::{Duties, Lowering};
 use crate::Checks;
@@ -26,6 +27,8 @@ pub struct Body<'l, 'a> {
     pub duties: Duties,
     /// The lengths of runtime-sized arrays that it reads once, at its start.
     pub lengths: Vec<String>,
+    /// The checks whose functions are yet to be declared, in the order in which they run.
+    pub batch: Vec<Check>,
     pub loop_depth: usize,
     check_depth: usize,
     /// How many statements so far may skip those that follow them.
@@ -53,6 +56,7 @@ impl<'l, 'a> Body<'l, 'a> {
             edits,
             duties,
             lengths: Vec::new(),
+            batch: Vec::new(),
             loop_depth: 0,
             check_depth: 0,
             exits: 0,
@@ -139,14 +143,14 @@ impl<'l, 'a> Body<'l, 'a> {
                     self.edits.insert(statement.span.start, parting);
                 }
                 if let Some(value) = value {
-                    if self.checks.nan && self.text(*keyword) == "return" {
-                        self.check_output(value.span)?;
-                    }
-                    self.expression(value)?;
+                    let check = if self.text(*keyword) == "return" { self.check_output(value.span)? } else { None };
+                    self.batched(value)?;
+                    self.enlist(check);
                 }
             }
-            _ => statement.expressions().try_for_each(|expression| self.expression(expression))?,
+            _ => statement.expressions().try_for_each(|expression| self.batched(expression))?,
         }
+        self.end_batch();
         for print in self.show(statement.span.start)? {
             self.edits.insert(statement.span.end, format!("; {print}"));
             grew = true;
@@ -154,11 +158,20 @@ impl<'l, 'a> Body<'l, 'a> {
         Ok(grew)
     }
 
+    /// Lowers an expression whose checks must be reported by its end.
     pub fn expression(&mut self, expression: &'a Expression) -> Result<()> {
+        self.batched(expression).map(|()| self.end_batch())
+    }
+
+    /// Lowers an expression whose checks may share a batch with those that run next.
+    pub fn batched(&mut self, expression: &'a Expression) -> Result<()> {
         let (sites, depth) = (self.module.lowered.sites.len(), self.check_depth);
+        // Whether its operands must be reported before it acts, and whether each before the next.
+        let (mut check, mut acts, mut apart) = (None, false, false);
         match expression.kind {
             ExpressionKind::Call { callee: name } => match self.callee(expression) {
                 Some(callee) => {
+                    acts = true;
                     self.duties.checks = self.duties.checks.saturating_add(self.module.duties[callee].checks);
                     self.exits += usize::from(self.module.probe.effects[callee].discards);
                     if !self.live && self.module.duties[callee].logs {
@@ -166,12 +179,17 @@ impl<'l, 'a> Body<'l, 'a> {
                     }
                 }
                 None => {
+                    // A texel's check is in no batch.
+                    apart = self.text(name).starts_with("texture");
                     self.check_texel(expression, name)?;
-                    self.check_built_in(expression, name)?;
+                    check = self.check_built_in(expression, name)?;
                 }
             },
-            ExpressionKind::Binary { operator } => self.check_operator(expression, operator)?,
-            ExpressionKind::Index => self.check_index(expression)?,
+            ExpressionKind::Binary { operator } => {
+                apart = matches!(self.text(operator), "&&" | "||");
+                check = self.check_operator(expression, operator)?;
+            }
+            ExpressionKind::Index => check = self.check_index(expression)?,
             _ => {}
         }
         self.check_depth += usize::from(self.module.lowered.sites.len() > sites);
@@ -179,7 +197,12 @@ impl<'l, 'a> Body<'l, 'a> {
             let limit = Problem::limit(expression.span, "checked operations inside one another", limits::CHECKED_CHAIN);
             return Err(limit.fix("split the expression with `let`"));
         }
-        expression.operands.iter().try_for_each(|operand| self.expression(operand))?;
+        let lower = if apart { Self::expression } else { Self::batched };
+        expression.operands.iter().try_for_each(|operand| lower(self, operand))?;
+        if acts {
+            self.end_batch();
+        }
+        self.enlist(check);
         self.check_depth = depth;
         Ok(())
     }

@@ -1,36 +1,41 @@
 //! `check=bounds`: indices, and the coordinates of texels.
 
-use naga::proc::TypeResolution;
+use naga::proc::{IndexableLength, TypeResolution};
 use naga::{ArraySize, Expression as Ir, Statement, TypeInner};
 
 use super::body::Body;
+use super::checks::Check;
 use super::failure::{Exhibit, U32};
 use crate::instrument::error::Result;
 use crate::instrument::probe::facts::Value;
+use crate::instrument::probe::range;
 use crate::instrument::scan::syntax::Expression;
 use crate::instrument::span::Span;
 use crate::record::Kind;
 
 impl Body<'_, '_> {
     /// Passes the index through a function that looks at it, and gives it back.
-    pub fn check_index(&mut self, access: &Expression) -> Result<()> {
+    pub fn check_index(&mut self, access: &Expression) -> Result<Option<Check>> {
         if !self.checks.bounds {
-            return Ok(());
+            return Ok(None);
         }
         let found = self.facts.values_at(access.span).find_map(|(_, ir)| match *ir {
             Ir::Access { base, index } => Some((base, Some(index))),
             Ir::AccessIndex { base, .. } => Some((base, None)),
             _ => None,
         });
-        let Some((base, index)) = found else { return Ok(()) };
+        let Some((base, index)) = found else { return Ok(None) };
         let indexed = self.facts.inner(base).pointer_base_type().unwrap_or_else(|| self.facts.ty(base).clone());
+        if index.is_some_and(|index| self.is_always_inside(index, &indexed)) {
+            return Ok(None);
+        }
         let path = match (self.module.inner(&indexed), index) {
             (TypeInner::Array { size: ArraySize::Dynamic, .. }, _) => self.global_path(base),
             (TypeInner::Array { size: ArraySize::Pending(_), .. }, _) | (_, Some(_)) => Some(String::new()),
             // naga has checked a constant index against a constant length.
             _ => None,
         };
-        let Some(mut length) = path.and_then(|path| self.module.length(&path, &indexed)) else { return Ok(()) };
+        let Some(mut length) = path.and_then(|path| self.module.length(&path, &indexed)) else { return Ok(None) };
 
         // Drivers work out such a length again at every use, even in a loop.
         if matches!(self.module.inner(&indexed), TypeInner::Array { size: ArraySize::Dynamic, .. }) {
@@ -45,14 +50,29 @@ impl Body<'_, '_> {
             Exhibit::new(" is out of bounds for length ", "length", "$a0", &U32),
         ];
         let (name, report) = self.failure(Kind::Bounds, access.span, &exhibits, "")?;
-        let code = format!("if u32($a1) >= $a0 {{ {report} }} return $a1;");
-        self.module.declare_function(&name, [&U32, &ty], Some(&ty), &code);
         self.edits.wrap(access.operands[1].span, format!("{name}({length}, "));
         if index.is_none() {
             // naga keeps no type for a constant index.
             self.edits.wrap(access.operands[1].span, self.module.alias(&U32) + "(");
         }
-        Ok(())
+        let outside = "u32($a1) >= $a0";
+        Ok(Some(Check {
+            name,
+            parameters: vec![U32, ty.clone()],
+            result: None,
+            returned: ("$a1", ty),
+            doubt: Some(outside.to_owned()),
+            floats: Vec::new(),
+            verdict: format!("if {outside} {{ {report} }}"),
+        }))
+    }
+
+    fn is_always_inside(&self, index: Value, indexed: &TypeResolution) -> bool {
+        let probe = self.module.probe;
+        let Ok(IndexableLength::Known(length)) = self.module.inner(indexed).indexable_length(&probe.module) else {
+            return false;
+        };
+        range::greatest(&self.facts, probe.entry_point(self.id), index).is_some_and(|greatest| greatest < length)
     }
 
     /// The text for a global or its member, which a runtime-sized array always is.

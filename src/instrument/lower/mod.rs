@@ -4,6 +4,7 @@ mod arguments;
 mod arithmetic;
 mod body;
 mod bounds;
+mod checks;
 mod counted;
 mod entries;
 mod failure;
@@ -88,6 +89,8 @@ pub struct Lowering<'a> {
     duties: Vec<Duties>,
     loops: OnceCell<Loops>,
     workgroup_has_room: OnceCell<bool>,
+    /// The types of the variables in which [`checks`] keep their values.
+    keepers: Vec<String>,
     support: Support,
     lowered: Lowered,
 }
@@ -158,6 +161,7 @@ fn lower_once(
         duties: Vec::new(),
         loops: OnceCell::new(),
         workgroup_has_room: OnceCell::new(),
+        keepers: Vec::new(),
         support: Support::default(),
         lowered: Lowered::default(),
     };

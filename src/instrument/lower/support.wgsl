@@ -27,6 +27,12 @@ var<private> $at: u32;
 // Whether this invocation has reported where a NaN came from.
 var<private> $origin: bool;
 
+// Whether a check of the current batch may have failed.
+var<private> $doubt: bool;
+
+// Not finite if some result in the current batch is not.
+var<private> $magnitude: f32;
+
 fn $compute(id: vec3<u32>) { $id = vec4(id, 0u); }
 
 fn $vertex(vertex: u32, instance: u32) { $id = vec4(vertex, instance, 0u, 1u << {STAGE_SHIFT}u); }

@@ -6,6 +6,7 @@
 pub mod effects;
 pub mod facts;
 pub mod ir;
+pub mod range;
 pub mod uniformity;
 
 use rustc_hash::FxHashSet;
