@@ -102,9 +102,13 @@ fn main() {
         .run(ROUNDS);
 
     let validated = validated();
-    for (name, kernel) in
-        [("matmul", MATMUL), ("scan", include_str!("scan.wgsl")), ("ray marcher", include_str!("ray_march.wgsl"))]
-    {
+    for (name, kernel) in [
+        ("matmul", MATMUL),
+        ("scan", include_str!("scan.wgsl")),
+        ("ray marcher", include_str!("ray_march.wgsl")),
+        ("blur", include_str!("blur.wgsl")),
+        ("n-body", include_str!("n_body.wgsl")),
+    ] {
         let mut group = plain(&format!("checks: {name}"), kernel)
             .case("check=bounds", bench.case(kernel, "check=bounds"))
             .case("check=all", bench.case(kernel, "check=all"));

@@ -102,7 +102,7 @@ for (const explicit of [false, true]) {
     ["print/values.wgsl", ""],
     ["print/formats.wgsl", ""],
     ["check/division.wgsl", "check=division"],
-    ["browser/one_statement.wgsl", "check=all"],
+    ["browser/neighbours.wgsl", "check=all"],
     ["check/watch.wgsl", "watch=main.total,main.i,double.value"],
   ]) {
     pageTest(`${way}: ${file} matches native`, async (page) => {

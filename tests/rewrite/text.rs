@@ -71,6 +71,17 @@ fn text_with_nothing_to_add_comes_back_unchanged() {
 }
 
 #[test]
+fn an_index_that_is_provably_inside_has_no_check() {
+    let fixture = Fixture::all("check").into_iter().find(|fixture| fixture.stem() == "proved").unwrap();
+    let lines = |fixture: &Fixture| fixture.rewrite().shader().sites().iter().map(|site| site.line).collect::<Vec<_>>();
+    assert!(!lines(&fixture).iter().any(|line| [15, 16].contains(line)));
+    // The host may change an override.
+    let source =
+        fixture.source.replace("@compute @workgroup_size(1, 2)", "override N = 2; @compute @workgroup_size(1, N)");
+    assert!(lines(&Fixture::new("proved.wgsl", &source)).contains(&16));
+}
+
+#[test]
 fn a_counted_loop_has_no_guard_inside() {
     let rewritten = |header: &str, body: &str| {
         let source = format!(

@@ -57,7 +57,7 @@ fn all_finite<'s>(scalars: impl IntoIterator<Item = &'s (Scalar, String)>) -> St
 }
 
 impl<'a> Body<'_, 'a> {
-    fn is_float(&self, value: Value) -> bool {
+    pub fn is_float(&self, value: Value) -> bool {
         self.facts.inner(value).scalar().is_some_and(|scalar| scalar.kind == naga::ScalarKind::Float)
     }
 

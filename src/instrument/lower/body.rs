@@ -100,6 +100,7 @@ impl<'l, 'a> Body<'l, 'a> {
             self.statement(statement)?;
             counter = counter.filter(|_| self.exits == exits);
         }
+        self.end_batch();
         Ok(())
     }
 
@@ -124,8 +125,11 @@ impl<'l, 'a> Body<'l, 'a> {
         let mut grew = false;
         match &statement.kind {
             StatementKind::Call(call) => match Call::recognise(self.module.source, call)? {
-                Some(call) => grew = self.our_call(&call)?,
-                None => self.expression(call)?,
+                Some(call) => {
+                    self.end_batch();
+                    grew = self.our_call(&call)?;
+                }
+                None => self.batched(call)?,
             },
             StatementKind::Assign { target, operator, value: Some(value) } if self.text(*operator) != "=" => {
                 grew = self.compound_assignment(statement.span, target, *operator, value)?;
@@ -134,6 +138,7 @@ impl<'l, 'a> Body<'l, 'a> {
             StatementKind::Loop(looped) => self.looped(statement.span, looped)?,
             StatementKind::Branch { conditions, blocks, .. } => {
                 conditions.iter().try_for_each(|condition| self.expression(condition))?;
+                self.end_batch();
                 blocks.iter().try_for_each(|block| self.block(block))?;
             }
             StatementKind::Leave { keyword, value } => {
@@ -147,11 +152,12 @@ impl<'l, 'a> Body<'l, 'a> {
                     self.batched(value)?;
                     self.enlist(check);
                 }
+                self.end_batch();
             }
             _ => statement.expressions().try_for_each(|expression| self.batched(expression))?,
         }
-        self.end_batch();
         for print in self.show(statement.span.start)? {
+            self.end_batch();
             self.edits.insert(statement.span.end, format!("; {print}"));
             grew = true;
         }
@@ -212,11 +218,13 @@ impl<'l, 'a> Body<'l, 'a> {
         let (before, after) = guard.as_ref().map_or(("", ""), |guard| (&guard.before, &guard.after));
         let init = looped.header.as_ref().and_then(|header| header.init.as_ref());
         let init_grew = init.map_or(Ok(false), |init| self.statement(init))?;
+        self.end_batch();
 
         // An update that has grown moves to a `continuing` block, so its edits are kept apart.
         let outer = std::mem::take(&mut self.edits);
         let update = looped.header.as_ref().and_then(|header| header.update.as_ref());
         let update_grew = update.map_or(Ok(false), |update| self.statement(update))?;
+        self.end_batch();
         let update_edits = std::mem::replace(&mut self.edits, outer);
         let mut closing = String::new();
         let enclosed = guard.is_some() || init_grew || update_grew;

@@ -1,4 +1,4 @@
-//! Declares the functions of checks, so that those of one statement share one branch.
+//! Declares the functions of checks, so that neighbours in straight-line code share one branch.
 //!
 //! On a GPU the branch costs more than the test. So a check only keeps its values and adds to a doubt,
 //! and the last of a batch branches on that doubt, to where each is judged in turn. All checks of a batch
@@ -13,7 +13,7 @@ use super::body::Body;
 use crate::record::Scalar;
 
 /// A batch's values all stay in registers until its end.
-const LONGEST_BATCH: usize = 8;
+const LONGEST_BATCH: usize = 16;
 
 /// A function that looks at its parameters `$a0`, `$a1` and so on.
 pub struct Check {

@@ -106,11 +106,15 @@ impl<'a> Body<'_, 'a> {
         let has_other_exits = exits.breaks || exits.leaves || effects.discards || counter.shared;
         let wrap_is_a_hang = budget == BUDGET && !has_other_exits && (rises || min < 0);
         // A check inside the bound must run each time that the bound is evaluated.
-        let bound_is_checked = self.checks != crate::Checks::default()
-            && counter.bound.any(&mut |part: &Expression| match part.kind {
+        let is_checked = &mut |part: &Expression| {
+            let may_fail = match part.kind {
                 ExpressionKind::Binary { operator } => matches!(self.text(operator), "/" | "%"),
                 kind => kind == ExpressionKind::Index,
-            });
+            };
+            may_fail
+                || self.checks.nan && facts.values_from(part.span.start).iter().any(|&(_, value)| self.is_float(value))
+        };
+        let bound_is_checked = self.checks != crate::Checks::default() && counter.bound.any(is_checked);
         if let Some(step) = step.filter(|step| (1..CLAMPED_STEP_LIMIT).contains(step))
             && (never_wraps || wrap_is_a_hang)
             && !bound_is_checked

@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 
 use naga::proc::{ResolveContext, TypeResolution};
 use naga::{Block, Expression, Handle, Literal, Statement, TypeInner};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::effects::Effects;
 use super::ir::{self, Root};
-use super::{Probe, Topic};
+use super::{Probe, Topic, range};
 use crate::instrument::error::{Problem, Result, ShaderErrorKind};
 use crate::instrument::span::Span;
 
@@ -25,6 +25,7 @@ pub struct Facts<'a> {
     values: OnceCell<FxHashMap<usize, Vec<(usize, Value)>>>,
     /// By where they start.
     texel_stores: FxHashMap<usize, &'a Statement>,
+    guarded_differences: OnceCell<FxHashSet<Value>>,
 }
 
 impl<'a> Facts<'a> {
@@ -48,6 +49,7 @@ impl<'a> Facts<'a> {
             loops: FxHashMap::default(),
             values: OnceCell::new(),
             texel_stores: FxHashMap::default(),
+            guarded_differences: OnceCell::new(),
         };
         ir::visit(&function.body, &mut |statement, span| {
             let place = || probe.spliced.origin(span);
@@ -146,6 +148,13 @@ impl<'a> Facts<'a> {
             Literal::U32(value) => Some(value.into()),
             _ => None,
         }
+    }
+
+    /// Whether a subtraction runs only where its first operand is known not to be the smaller.
+    pub(super) fn never_wraps(&self, difference: Value) -> bool {
+        self.guarded_differences
+            .get_or_init(|| range::guarded_differences(self, &self.probe.effects))
+            .contains(&difference)
     }
 
     /// Whether `value`, asked about at the top of a loop with these effects, is the same on every trip.

@@ -2,9 +2,12 @@
 //!
 //! Drivers do this for masks and constants, but not all of them know how far a local invocation id goes.
 
-use naga::{BinaryOperator as Op, BuiltIn, EntryPoint, Expression, MathFunction, Scalar, TypeInner};
+use naga::{BinaryOperator as Op, BuiltIn, EntryPoint, Expression, MathFunction, Scalar, Statement, TypeInner};
+use rustc_hash::FxHashSet;
 
+use super::effects::Effects;
 use super::facts::{Facts, Value};
+use super::ir::{self, Root};
 
 /// `let`s can share operands, so that the work may double at each level.
 const DEEPEST: u32 = 6;
@@ -13,6 +16,35 @@ const DEEPEST: u32 = 6;
 /// `entry` is the entry point that `facts` are about, if they are about one.
 pub fn greatest(facts: &Facts, entry: Option<&EntryPoint>, value: Value) -> Option<u32> {
     Range { facts, entry }.greatest(value, DEEPEST).map(|greatest| greatest as u32)
+}
+
+/// Each `a - b` inside an `if a >= b`, or its like. `known` has the effects of the module's functions.
+pub(super) fn guarded_differences(facts: &Facts, known: &[Effects]) -> FxHashSet<Value> {
+    let (function, mut found) = (facts.function, FxHashSet::default());
+    ir::visit(&function.body, &mut |statement, _| {
+        let Statement::If { condition, accept, .. } = statement else { return };
+        // A `let` may be older than what its variables hold now.
+        let (greater, lesser) = match function.expressions[*condition] {
+            _ if function.named_expressions.contains_key(condition) => return,
+            Expression::Binary { op: Op::Greater | Op::GreaterEqual, left, right } => (left, right),
+            Expression::Binary { op: Op::Less | Op::LessEqual, left, right } => (right, left),
+            _ => return,
+        };
+        let writes = Effects::of(function, [accept], known).writes;
+        let variable = |value| match function.expressions[facts.reference(value)?] {
+            Expression::LocalVariable(local) if !writes.contains(&Root::Local(local)) => Some(local),
+            _ => None,
+        };
+        let same = |a, b| a == b || variable(a).is_some_and(|local| variable(b) == Some(local));
+        ir::visit(accept, &mut |statement, _| {
+            let Statement::Emit(values) = statement else { return };
+            found.extend(values.clone().filter(|&value| match function.expressions[value] {
+                Expression::Binary { op: Op::Subtract, left, right } => same(left, greater) && same(right, lesser),
+                _ => false,
+            }));
+        });
+    });
+    found
 }
 
 struct Range<'f, 'a> {
@@ -36,6 +68,7 @@ impl Range<'_, '_> {
             Expression::As { expr, .. } => of(expr),
             Expression::Binary { op, left, right } => match op {
                 Op::Add => of(left)?.checked_add(of(right)?),
+                Op::Subtract if unsigned && self.facts.never_wraps(value) => of(left),
                 Op::Multiply => of(left)?.checked_mul(of(right)?),
                 Op::Divide => of(left)?.checked_div(constant(right)?),
                 Op::ShiftRight => of(left)?.checked_shr(constant(right)? as u32),

@@ -119,3 +119,16 @@ fn a_string_cannot_steer_a_terminal() {
     assert!(log.to_string().ends_with("a\\u{1b}[2J\tb\n"));
     assert_eq!(messages(&log), ["a\x1b[2J\tb"]);
 }
+
+#[test]
+fn checks_report_in_order_across_the_end_of_a_batch() {
+    let sum: Vec<_> = (0..18).map(|term| format!("data[zero + {}u]", 100 + term)).collect();
+    let log = Rig::new().log(&format!(
+        "//! check=bounds
+        @group(0) @binding(0) var<storage, read_write> data: array<u32>;
+        @compute @workgroup_size(1) fn main() {{ let zero = data[0]; _ = {}; }}",
+        sum.join(" + ")
+    ));
+    let indices: Vec<_> = log.records().map(|record| record.get::<u32>(0).unwrap()).collect();
+    assert_eq!(indices, (100..118).collect::<Vec<_>>());
+}
