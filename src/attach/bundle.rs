@@ -84,7 +84,7 @@ impl Bundle {
         for command in &self.commands {
             match command {
                 Command::Pipeline(_) => pass.recording.set_pipeline(command.known_pipeline()),
-                Command::Draw(_) => pass.recording.next_command(|_, _, _| {}),
+                Command::Draw(_) => pass.recording.next_command(|_| {}),
                 _ => {}
             }
         }

@@ -61,6 +61,11 @@ impl Device {
         (DispatchDevice::custom(device), queue)
     }
 
+    /// Whether the device has immediates that the program cannot be using.
+    pub(super) fn has_spare_immediates(&self) -> bool {
+        (self.native.features() - self.features).contains(wgpu::Features::IMMEDIATES)
+    }
+
     /// Creates something that the program did not ask for, keeping any error from the program.
     ///
     /// A browser reports errors too late for a second try, so there they are left to surface.

@@ -19,6 +19,14 @@ pub(super) fn raise<'a>(
     let offered = adapter.features();
     raised.required_features |= host::wanted_features(offered) | (offered & Features::SHADER_EARLY_DEPTH_TEST);
 
+    // A program that uses immediates keeps all of them. Other backends' have not been tried.
+    if adapter.get_info().backend == wgpu::Backend::Vulkan
+        && (offered - desc.required_features).contains(Features::IMMEDIATES)
+    {
+        raised.required_features |= Features::IMMEDIATES;
+        raised.required_limits.max_immediate_size = raised.required_limits.max_immediate_size.max(4);
+    }
+
     // A request beyond the adapter stays as it is, and fails as it would have.
     fn lift<T: Ord + Copy>(limit: &mut T, wanted: T, most: T) {
         *limit = wanted.min(most).max(*limit);

@@ -7,7 +7,7 @@ use super::headroom::{NoRoom, Usage};
 use super::layout::PipelineLayout;
 use super::module::{self, Rewritten};
 use super::{Native, probe};
-use crate::host::{self, Access};
+use crate::host::{self, Access, Addressing};
 use crate::wgpu::{self, ShaderStages, custom::DispatchBindGroupLayout};
 use crate::{Binding, Instrumented, Stage};
 
@@ -79,6 +79,12 @@ impl Entry<'_> {
         self.instrumented.entry_points()[self.index].logs
     }
 
+    /// Whether its text has the word, which may then stand for something else than the address space.
+    fn names_immediate(&self) -> bool {
+        let mut words = self.instrumented.shader().source().split(|c: char| !c.is_alphanumeric() && c != '_');
+        words.any(|word| word == "immediate")
+    }
+
     fn visibility(&self) -> ShaderStages {
         self.stage.map_or(ShaderStages::NONE, host::visibility)
     }
@@ -136,23 +142,28 @@ impl Request<'_> {
         let visibility = logging().fold(ShaderStages::NONE, |all, entry| all | entry.visibility());
         let limits = device.native.limits();
         let binding = Binding { group: usage.place(visibility, device.log_groups.clone(), &limits)?, binding: 0 };
+        let has_spare_offset = usage.dynamic_storage_buffers < limits.max_dynamic_storage_buffers_per_pipeline_layout;
+        let addressing = match explicit {
+            Some(_) if has_spare_offset => Addressing::Offset,
+            None if device.has_spare_immediates() && !logging().any(Entry::names_immediate) => Addressing::Immediate,
+            _ => Addressing::BindGroup,
+        };
         let mut modules = Modules::default();
         for entry in logging() {
-            let module = entry.module.compile(device, entry.instrumented, binding)?;
+            let module = entry.module.compile(device, entry.instrumented, binding, addressing)?;
             modules.0.extend(entry.stage.map(|stage| (stage, module)));
         }
 
         Ok(device.attempt(|| match explicit {
             Some(explicit) => {
-                let dynamic = usage.dynamic_storage_buffers < limits.max_dynamic_storage_buffers_per_pipeline_layout;
-                let layout = device.runtime.log_layout(binding.binding, visibility, dynamic);
+                let layout = device.runtime.log_layout(binding.binding, visibility, has_spare_offset);
                 let extended = explicit.extensible.with(&device.native, binding.group, &layout);
-                (create(Some(&extended), &modules), Access { binding, layout, dynamic })
+                (create(Some(&extended), &modules), Access { binding, layout, addressing })
             }
             None => {
                 let raw = create(None, &modules);
                 let layout = probe::lift_bind_group_layout(group_layout(&raw, binding.group));
-                (raw, Access { binding, layout, dynamic: false })
+                (raw, Access { binding, layout, addressing })
             }
         })?)
     }

@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 
 use super::device::Device;
 use super::probe;
+use crate::host::Addressing;
 use crate::record::printable;
 use crate::wgpu::{self, custom::*};
 use crate::{Binding, Instrumented, Options, ShaderError};
@@ -32,8 +33,15 @@ pub(super) struct Rewritten {
     usual: Instrumented,
     /// For pipelines with alpha to coverage, whose results an early depth test would change.
     late_depth: OnceLock<Option<Instrumented>>,
-    /// By the log's group, and whether the depth test may be early.
-    compiled: Mutex<Vec<((u32, bool), wgpu::ShaderModule)>>,
+    compiled: Mutex<Vec<(Form, wgpu::ShaderModule)>>,
+}
+
+/// What sets the instrumented forms of one module apart.
+#[derive(PartialEq)]
+struct Form {
+    group: u32,
+    usual_depth: bool,
+    immediate: bool,
 }
 
 impl ShaderModule {
@@ -113,13 +121,17 @@ impl Rewritten {
         device: &Device,
         instrumented: &Instrumented,
         binding: Binding,
+        addressing: Addressing,
     ) -> Result<wgpu::ShaderModule, wgpu::Error> {
-        let key = (binding.group, std::ptr::eq(instrumented, &self.usual));
+        let usual_depth = std::ptr::eq(instrumented, &self.usual);
+        let key = Form { group: binding.group, usual_depth, immediate: addressing == Addressing::Immediate };
         if let Some((_, module)) = self.compiled.lock().iter().find(|(have, _)| *have == key) {
             return Ok(module.clone());
         }
         let moved = instrumented.clone().with_binding(binding);
-        let module = device.attempt(|| compile(device, self.label.as_deref(), moved.wgsl(), self.checks))?;
+        let changed = key.immediate.then(|| moved.wgsl_with_slot_in_immediate(device.runtime.slot_stride()));
+        let source = changed.as_deref().unwrap_or(moved.wgsl());
+        let module = device.attempt(|| compile(device, self.label.as_deref(), source, self.checks))?;
         self.compiled.lock().push((key, module.clone()));
         Ok(module)
     }

@@ -36,9 +36,11 @@ impl<G: Clone> Groups<G> {
         offsets.clone_into(&mut bound.1);
     }
 
-    /// The log has been bound at `index`.
-    pub fn displace(&mut self, index: u32) {
+    /// The log takes `index`. Says whether the program's group was there until now.
+    pub fn displace(&mut self, index: u32) -> bool {
+        let before = self.displaced;
         self.displaced |= bit(index);
+        self.displaced != before
     }
 
     /// Binds the program's displaced groups again, but for `keep`, which the log is about to take.

@@ -35,7 +35,7 @@ pub(crate) use hub::Hub;
 pub use hub::Summary;
 pub(crate) use layout::Layout;
 pub(crate) use memory::Registration;
-pub(crate) use pipeline::{Access, Pipeline, visibility};
+pub(crate) use pipeline::{Access, Addressing, Pipeline, visibility};
 pub(crate) use recorder::{EncodedPass, PassRecorder};
 pub(crate) use runtime::Runtime;
 pub use session::Session;

@@ -15,8 +15,17 @@ pub(crate) struct Access {
     pub binding: Binding,
     /// The layout of that group.
     pub layout: wgpu::BindGroupLayout,
-    /// Whether the layout has a dynamic offset. If not, each slot needs a bind group of its own.
-    pub dynamic: bool,
+    pub addressing: Addressing,
+}
+
+/// How a dispatch or draw is told its slot, from the cheapest way to the dearest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Addressing {
+    /// By a dynamic offset, which an automatic layout cannot have.
+    Offset,
+    Immediate,
+    /// By a bind group for each slot.
+    BindGroup,
 }
 
 #[derive(Debug)]
@@ -25,7 +34,7 @@ pub(crate) struct Pipeline {
     pub(super) shaders: Vec<(Stage, Arc<Shader>)>,
     pub(super) access: Option<Access>,
     /// What it binds once the debugger is detached.
-    pub(super) muted: OnceLock<Option<(wgpu::BindGroup, Option<u32>)>>,
+    pub(super) muted: OnceLock<Option<wgpu::BindGroup>>,
 }
 
 impl Pipeline {

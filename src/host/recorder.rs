@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::gpu::page::{Page, Run};
 use super::gpu::queries::QueryPair;
-use super::pipeline::Pipeline;
+use super::pipeline::{Access, Addressing, Pipeline};
 use super::runtime::Core;
 use crate::record::{self, PassKind};
 use crate::wgpu;
@@ -17,6 +17,18 @@ pub(crate) struct Slot<'a> {
     pub group: u32,
     pub bind_group: &'a wgpu::BindGroup,
     pub offset: Option<u32>,
+    pub immediate: Option<u32>,
+}
+
+impl<'a> Slot<'a> {
+    fn new(access: &Access, bind_group: &'a wgpu::BindGroup, slot: u32, offset: u64) -> Self {
+        Self {
+            group: access.binding.group,
+            bind_group,
+            offset: (access.addressing == Addressing::Offset).then_some(offset as u32),
+            immediate: (access.addressing == Addressing::Immediate).then_some(slot),
+        }
+    }
 }
 
 /// A pass that has been encoded. Dropping it gives back its slots and queries.
@@ -116,14 +128,22 @@ impl PassRecorder {
     pub fn next_command(&mut self) -> Option<Slot<'_>> {
         if self.pass.muted {
             let pipeline = &self.used[self.current?].pipeline;
-            let (bind_group, offset) = pipeline.muted.get_or_init(|| self.core.muted(pipeline)).as_ref()?;
-            return Some(Slot { group: pipeline.group()?, bind_group, offset: *offset });
+            let bind_group = pipeline.muted.get_or_init(|| self.core.muted(pipeline)).as_ref()?;
+            return Some(Slot::new(pipeline.access.as_ref()?, bind_group, 0, 0));
         }
         let slot = self.next_slot()?;
         let used = &self.used[self.current?];
         let access = used.pipeline.access.as_ref()?;
-        let (bind_group, offset) = used.run.as_ref()?.0.bind_group(&self.core.gpu, access, slot);
-        Some(Slot { group: access.binding.group, bind_group, offset })
+        let (run, _) = used.run.as_ref()?;
+        Some(Slot::new(access, run.bind_group(&self.core.gpu, access, slot), slot, run.page.layout.slot_offset(slot)))
+    }
+
+    /// Counts a dispatch or draw whose pipeline does not log, and gives its number.
+    #[inline]
+    pub fn count_command(&mut self) -> u32 {
+        let command = self.commands;
+        self.commands = command.saturating_add(1);
+        command
     }
 
     /// The same, for a caller that makes the bind group itself.
@@ -134,8 +154,7 @@ impl PassRecorder {
 
     #[inline]
     fn next_slot(&mut self) -> Option<u32> {
-        let command = self.commands;
-        self.commands = command.saturating_add(1);
+        let command = self.count_command();
         let current = self.current?;
         self.used[current].pipeline.access.as_ref()?;
         if self.used[current].run.as_ref().is_none_or(|(run, _)| run.slots.is_empty()) {

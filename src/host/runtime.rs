@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::collect::{Collector, Event, Events, Ledger, Patience};
 use super::gpu::Gpu;
 use super::gpu::page::{Page, Run};
-use super::gpu::pages::Pages;
+use super::gpu::pages::{self, Pages};
 use super::gpu::queries::Queries;
 use super::hub::Hub;
 use super::pipeline::{Pipeline, layout_entry};
@@ -92,6 +92,11 @@ impl Runtime {
             .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("wgsl-dbg log"), entries })
     }
 
+    /// The bytes from one slot to the next.
+    pub fn slot_stride(&self) -> u32 {
+        pages::slot_stride(&self.gpu.limits)
+    }
+
     pub fn begin_pass(&self, label: Option<&str>, kind: PassKind, has_own_timestamps: bool) -> PassRecorder {
         PassRecorder::new(self.0.clone(), label, kind, has_own_timestamps)
     }
@@ -155,10 +160,10 @@ impl Runtime {
 }
 
 impl Core {
-    /// A bind group and offset with which `pipeline` prints nothing and is never read.
-    pub fn muted(&self, pipeline: &Pipeline) -> Option<(wgpu::BindGroup, Option<u32>)> {
+    /// A bind group in whose slot 0 `pipeline` prints nothing and is never read.
+    pub fn muted(&self, pipeline: &Pipeline) -> Option<wgpu::BindGroup> {
         let access = pipeline.access.as_ref()?;
-        Some((self.muted_page(Some(pipeline)).bind_group(&self.gpu, access, 0), access.dynamic.then_some(0)))
+        Some(self.muted_page(Some(pipeline)).bind_group(&self.gpu, access, 0))
     }
 
     pub(super) fn muted_page(&self, pipeline: Option<&Pipeline>) -> Page {

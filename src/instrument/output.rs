@@ -61,6 +61,15 @@ impl Instrumented {
         self
     }
 
+    /// The text for a host that gives each command's slot as an immediate.
+    #[cfg(feature = "host")]
+    pub(crate) fn wgsl_with_slot_in_immediate(&self, slot_stride: u32) -> String {
+        let ours = |code: &str| code.replace('$', &self.prefix);
+        let (replacements, declaration) = support::slot_in_immediate(slot_stride);
+        let replace = |text: String, (old, new): &(&str, String)| text.replace(&ours(old), &ours(new));
+        replacements.iter().fold(self.wgsl.clone(), replace) + &ours(declaration)
+    }
+
     /// The user's text and its sites.
     pub fn shader(&self) -> &Arc<Shader> {
         &self.shader

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Debugger;
 use super::module::Module;
-use crate::host::{Access, Pipeline, visibility};
+use crate::host::{Access, Addressing, Pipeline, visibility};
 use crate::record::{Shader, printable};
 use crate::{Binding, Stage, wgpu};
 
@@ -190,8 +190,8 @@ impl Plan {
         group_layout: impl FnOnce(u32) -> wgpu::BindGroupLayout,
     ) -> Arc<Pipeline> {
         let access = self.binding.map(|binding| match self.layouts {
-            Some((_, layout)) => Access { binding, layout, dynamic: true },
-            None => Access { binding, layout: group_layout(binding.group), dynamic: false },
+            Some((_, layout)) => Access { binding, layout, addressing: Addressing::Offset },
+            None => Access { binding, layout: group_layout(binding.group), addressing: Addressing::BindGroup },
         });
         Pipeline::new(label, self.shaders, access)
     }

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{Gpu, OwnBuffer};
-use crate::host::pipeline::{Access, Pipeline};
+use crate::host::pipeline::{Access, Addressing, Pipeline};
 use crate::record::Shader;
 use crate::record::wire::{self, Header, Layout, Seat};
 use crate::{Options, wgpu};
@@ -55,8 +55,8 @@ pub(crate) struct Seating {
 struct Lane {
     pipeline: Weak<Pipeline>,
     seats: Vec<Seat>,
-    /// The one bind group that serves every slot, where the layout has a dynamic offset.
-    dynamic: Option<wgpu::BindGroup>,
+    /// The one bind group that serves every slot, unless each has its own.
+    shared: Option<wgpu::BindGroup>,
     blocks: Vec<Arc<Block>>,
     /// The first block with free slots, and how many of its slots are taken.
     cursor: (usize, u32),
@@ -65,7 +65,7 @@ struct Lane {
 /// Neighbouring slots that were written together.
 struct Block {
     slots: Range<u32>,
-    /// A bind group for each slot, where the layout has no dynamic offset.
+    /// A bind group for each slot, where the lane has no shared one.
     bind_groups: Box<[OnceLock<wgpu::BindGroup>]>,
 }
 
@@ -73,7 +73,7 @@ struct Block {
 pub(crate) struct Run {
     pub page: Arc<Page>,
     pub slots: Range<u32>,
-    dynamic: Option<wgpu::BindGroup>,
+    shared: Option<wgpu::BindGroup>,
     block: Arc<Block>,
 }
 
@@ -86,14 +86,12 @@ pub(super) enum Shortage {
 }
 
 impl Run {
-    /// The bind group for `slot`, and its dynamic offset if it takes one.
     #[inline]
-    pub fn bind_group(&self, gpu: &Gpu, access: &Access, slot: u32) -> (&wgpu::BindGroup, Option<u32>) {
-        if let Some(group) = &self.dynamic {
-            return (group, Some(self.page.layout.slot_offset(slot) as u32));
-        }
-        let cached = &self.block.bind_groups[(slot - self.block.slots.start) as usize];
-        (cached.get_or_init(|| self.page.bind_group(gpu, access, slot)), None)
+    pub fn bind_group(&self, gpu: &Gpu, access: &Access, slot: u32) -> &wgpu::BindGroup {
+        self.shared.as_ref().unwrap_or_else(|| {
+            let cached = &self.block.bind_groups[(slot - self.block.slots.start) as usize];
+            cached.get_or_init(|| self.page.bind_group(gpu, access, slot))
+        })
     }
 }
 
@@ -154,7 +152,7 @@ impl Page {
         let key = Arc::as_ptr(pipeline).addr();
         let mut lane = match seating.lanes.remove(&key) {
             Some(lane) => lane,
-            None => self.open_lane(gpu, seating, options, pipeline)?,
+            None => self.open_lane(seating, options, pipeline)?,
         };
         if lane.cursor.0 == lane.blocks.len() {
             let owned = lane.blocks.iter().map(|block| block.slots.len() as u32).sum();
@@ -162,6 +160,7 @@ impl Page {
             if count > 0 {
                 let slots = seating.slots_used..seating.slots_used + count;
                 seating.slots_used = slots.end;
+                lane.shared = lane.shared.take().or_else(|| self.shared_group(gpu, pipeline, slots.start));
                 lane.blocks.push(Arc::new(self.write_block(gpu, options, &lane, slots)));
             }
         }
@@ -170,26 +169,22 @@ impl Page {
         run.ok_or(Shortage::Slots)
     }
 
-    fn open_lane(
-        &self,
-        gpu: &Gpu,
-        seating: &mut Seating,
-        options: &Options,
-        pipeline: &Arc<Pipeline>,
-    ) -> Result<Lane, Shortage> {
+    fn shared_group(&self, gpu: &Gpu, pipeline: &Pipeline, first_slot: u32) -> Option<wgpu::BindGroup> {
+        let access = pipeline.access.as_ref()?;
+        match access.addressing {
+            Addressing::Offset => Some(self.bind_group(gpu, access, 0)),
+            Addressing::Immediate => Some(self.bind_group(gpu, access, first_slot)),
+            Addressing::BindGroup => None,
+        }
+    }
+
+    fn open_lane(&self, seating: &mut Seating, options: &Options, pipeline: &Arc<Pipeline>) -> Result<Lane, Shortage> {
         let seat = |(stage, shader): &(_, Arc<Shader>)| {
             let first_site = seating.first_site(&self.layout, shader)?;
             Ok(Seat { stage: *stage, first_site, level: options.lowest_level(shader.name()) })
         };
         let seats = pipeline.shaders.iter().map(seat).collect::<Result<_, _>>()?;
-        let dynamic = pipeline.access.as_ref().filter(|access| access.dynamic);
-        Ok(Lane {
-            pipeline: Arc::downgrade(pipeline),
-            seats,
-            dynamic: dynamic.map(|access| self.bind_group(gpu, access, 0)),
-            blocks: Vec::new(),
-            cursor: (0, 0),
-        })
+        Ok(Lane { pipeline: Arc::downgrade(pipeline), seats, shared: None, blocks: Vec::new(), cursor: (0, 0) })
     }
 
     fn write_block(&self, gpu: &Gpu, options: &Options, lane: &Lane, slots: Range<u32>) -> Block {
@@ -199,7 +194,7 @@ impl Page {
             words[..wire::SLOT_WORDS].copy_from_slice(&self.layout.slot_words(slot, &lane.seats, &options.filter));
         }
         gpu.write(&self.buffer, self.layout.slot_offset(slots.start), bytemuck::cast_slice(&words));
-        let bind_groups = if lane.dynamic.is_some() { 0 } else { slots.len() };
+        let bind_groups = if lane.shared.is_some() { 0 } else { slots.len() };
         Block { slots, bind_groups: vec![OnceLock::new(); bind_groups].into() }
     }
 }
@@ -211,7 +206,7 @@ impl Lane {
         let start = block.slots.start + taken;
         let end = block.slots.end.min(start + wanted);
         self.cursor = if end == block.slots.end { (index + 1, 0) } else { (index, end - block.slots.start) };
-        Some(Run { page: page.clone(), slots: start..end, dynamic: self.dynamic.clone(), block })
+        Some(Run { page: page.clone(), slots: start..end, shared: self.shared.clone(), block })
     }
 }
 

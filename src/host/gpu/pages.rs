@@ -29,7 +29,7 @@ pub(crate) struct Pages {
 
 impl Pages {
     pub fn new(limits: &wgpu::Limits, options: &Options) -> Self {
-        let slot_stride = limits.min_storage_buffer_offset_alignment.max(wire::SLOT_BYTES as u32);
+        let slot_stride = slot_stride(limits);
         // A new page costs a whole log, so a large log starts with room to spare.
         let share = (options.log_words() / 16).clamp(1 << 14, 1 << 20);
         let slots = 4 * share / slot_stride;
@@ -106,6 +106,10 @@ impl Pages {
             .min(limits.max_buffer_size.saturating_sub(self.layout.buffer_size()));
         Layout { record_words: u64::from(options.log_words()).min(room / 16 * 4) as u32, ..self.layout }
     }
+}
+
+pub(in crate::host) fn slot_stride(limits: &wgpu::Limits) -> u32 {
+    limits.min_storage_buffer_offset_alignment.max(wire::SLOT_BYTES as u32)
 }
 
 /// Passes and snapshots hold their pages, so one that nobody holds has been read to its end.

@@ -89,3 +89,17 @@ pub fn buffer(binding: crate::Binding) -> String {
     let crate::Binding { group, binding } = binding;
     format!("@group({group}) @binding({binding}) var<storage, read_write> ${BUFFER}: $Slot;\n")
 }
+
+/// The replacements, and the declaration, with which the code takes its slot's number from an immediate.
+/// The slot that is bound is then the first of its pipeline's, which differ only in that number and in `hung`.
+#[cfg(feature = "host")]
+pub fn slot_in_immediate(slot_stride: u32) -> ([(&'static str, String); 3], &'static str) {
+    let hung = format!("&$out.words[($slot - $out.map.id) * {}u - 1u]", slot_stride / 4);
+    let if_later = |opening, code: String| (opening, format!("{opening} if $slot != $out.map.id {{ {code} }}"));
+    let replacements = [
+        ("$put_u32(map.id)", "$put_u32($slot)".to_owned()),
+        if_later("fn $halted() -> bool {", format!("return atomicLoad({hung}) != 0u;")),
+        if_later("fn $halt() {", format!("atomicStore({hung}, 1u); return;")),
+    ];
+    (replacements, "var<immediate> $slot: u32;\n")
+}

@@ -154,15 +154,54 @@ fn encode_on_eight_threads() {
     }
 }
 
+/// A command learns its slot from an immediate, a dynamic offset, or a bind group of its own.
+fn with_each_addressing(settings: &str, test: impl Fn(&Rig, Option<&wgpu::PipelineLayout>)) {
+    let rig = Rig::with(settings, |_, _| {});
+    test(&rig, None);
+    test(&rig, Some(&rig.layout(&[1])));
+    test(&Rig::with(settings, |_, desc| desc.required_features = wgpu::Features::IMMEDIATES), None);
+}
+
 #[test]
 fn thousands_of_dispatches_in_one_pass_keep_their_numbers() {
-    let rig = Rig::new();
-    for layout in [None, Some(&rig.layout(&[1]))] {
-        let counter = rig.counter(0, layout);
-        rig.run("", |pass| (0..5000).for_each(|_| counter.dispatch(pass)));
-        let expected: Vec<_> = (0..5000).map(|n| format!("/{n}/{n}")).collect();
+    with_each_addressing("", |rig, layout| {
+        let counters = [0, 5000].map(|first| rig.counter(first, layout));
+        rig.run("", |pass| (0..5000).for_each(|n| counters[n % 2].dispatch(pass)));
+        let expected: Vec<_> = (0..5000).map(|n| format!("/{n}/{}", n % 2 * 5000 + n / 2)).collect();
         assert_eq!(placed(&rig.read()), expected);
-    }
+    });
+}
+
+#[test]
+fn a_shader_may_have_a_name_that_hides_the_immediate_address_space() {
+    let rig = Rig::new();
+    rig.run_shader("", "override immediate = 7; @compute @workgroup_size(1) fn main() { console.log(immediate); }");
+    assert_eq!(messages(&rig.read()), ["7"]);
+}
+
+#[test]
+fn a_hang_stops_no_loop_in_another_dispatch() {
+    let source = "@group(0) @binding(0) var<storage, read_write> trips: u32;
+        @compute @workgroup_size(1) fn main() {
+            var made = 0u;
+            while made * made != trips * trips { made++; }
+            trips = made;
+        }";
+    with_each_addressing("loop_budget=3000", |rig, layout| {
+        let pipeline = rig.compute("count", source, layout);
+        let buffers = [9000, 2000, 2000, 9000, 2000, 2000, 9000, 2000].map(|trips| rig.buffer(&[trips]));
+        rig.run("", |pass| {
+            for buffer in &buffers {
+                pass.set_bind_group(0, &rig.bind(&pipeline.get_bind_group_layout(0), &[buffer]), &[]);
+                dispatch(pass, &pipeline);
+            }
+        });
+        let log = rig.read();
+        let commands = log.passes().iter().flat_map(|pass| &pass.commands);
+        assert_eq!(commands.filter(|command| command.hung).map(|command| command.index).collect::<Vec<_>>(), [0, 3, 6]);
+        assert_eq!(log.record_count(), 3);
+        assert_eq!(buffers.map(|buffer| rig.download(&buffer)[0]), [3000, 2000, 2000, 3000, 2000, 2000, 3000, 2000]);
+    });
 }
 
 #[test]
