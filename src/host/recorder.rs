@@ -45,6 +45,12 @@ pub(crate) struct EncodedPass {
     pub(super) stretches: Vec<Stretch>,
 }
 
+impl EncodedPass {
+    pub(super) fn logs(&self) -> bool {
+        !self.pages.is_empty()
+    }
+}
+
 pub(super) enum Timer {
     Queries(QueryPair),
     /// The pass writes timestamps for the program.
@@ -65,9 +71,11 @@ pub(super) struct Stretch {
     pub count: u32,
 }
 
-/// A pipeline that the pass has set.
+/// A pipeline that the pass has set, and that logs.
 struct Used {
     pipeline: Arc<Pipeline>,
+    /// Its index in [`EncodedPass::pipelines`].
+    index: u32,
     /// Its slots in hand, and their index in [`EncodedPass::pages`].
     run: Option<(Run, u32)>,
     wanted: u32,
@@ -76,8 +84,8 @@ struct Used {
 pub(crate) struct PassRecorder {
     core: Arc<Core>,
     pass: EncodedPass,
-    /// In the order of [`EncodedPass::pipelines`].
     used: Vec<Used>,
+    /// An index into `used`.
     current: Option<usize>,
     commands: u32,
 }
@@ -87,7 +95,7 @@ impl PassRecorder {
         let muted = core.hub.is_detached();
         let timer = match &core.queries {
             _ if has_own_timestamps || muted => Timer::Own,
-            Some(queries) => Timer::Queries(queries.lock().take(&core.gpu)),
+            Some(queries) => Timer::Queries(queries.lock().take(&core.gpu, kind)),
             None => Timer::Wall,
         };
         let pass = EncodedPass {
@@ -114,13 +122,22 @@ impl PassRecorder {
 
     /// `None` stands for a pipeline that the debugger does not know.
     pub fn set_pipeline(&mut self, pipeline: Option<&Arc<Pipeline>>) {
-        self.current = pipeline.map(|pipeline| {
-            self.used.iter().rposition(|used| Arc::ptr_eq(&used.pipeline, pipeline)).unwrap_or_else(|| {
-                self.pass.pipelines.push(pipeline.record.clone());
-                self.used.push(Used { pipeline: pipeline.clone(), run: None, wanted: 1 });
-                self.used.len() - 1
-            })
-        });
+        let known = &mut self.pass.pipelines;
+        if let Some(pipeline) = pipeline
+            && !known.iter().rev().any(|record| Arc::ptr_eq(record, &pipeline.record))
+        {
+            let index = known.len() as u32;
+            known.push(pipeline.record.clone());
+            self.used.extend(pipeline.group().map(|_| Used {
+                pipeline: pipeline.clone(),
+                index,
+                run: None,
+                wanted: 1,
+            }));
+        }
+        let logging = pipeline.filter(|pipeline| pipeline.access.is_some());
+        self.current =
+            logging.and_then(|pipeline| self.used.iter().rposition(|used| Arc::ptr_eq(&used.pipeline, pipeline)));
     }
 
     /// Counts a dispatch or draw, and gives what to bind for it if its pipeline logs.
@@ -156,12 +173,12 @@ impl PassRecorder {
     fn next_slot(&mut self) -> Option<u32> {
         let command = self.count_command();
         let current = self.current?;
-        self.used[current].pipeline.access.as_ref()?;
         if self.used[current].run.as_ref().is_none_or(|(run, _)| run.slots.is_empty()) {
             self.take_run(current);
         }
-        let (run, page) = self.used[current].run.as_mut()?;
-        let (slot, page, pipeline) = (run.slots.next()?, *page, current as u32);
+        let used = &mut self.used[current];
+        let (run, page) = used.run.as_mut()?;
+        let (slot, page, pipeline) = (run.slots.next()?, *page, used.index);
         match self.pass.stretches.last_mut() {
             Some(last)
                 if (last.page, last.pipeline) == (page, pipeline)

@@ -119,13 +119,12 @@ impl Runtime {
         }
         // A fetch for an earlier submission should not queue up behind this one.
         self.collector.pump(self, Patience::Ample);
-        let logs = passes.iter().any(|pass| !pass.pages.is_empty());
         let (number, ids) = self.ledger.lock().begin_submission(passes, self.hub.clock.now_ns());
         let submitting = Submitting(self, number, ids);
         let result = forward();
         drop(submitting);
-        // Timestamps alone can wait for the end of the frame.
-        if logs || self.ledger.lock().backlog() >= MOST_BACKLOG {
+        self.collector.nudge_for_logs(self);
+        if self.ledger.lock().backlog() >= MOST_BACKLOG {
             self.collector.nudge();
         }
         self.pump();

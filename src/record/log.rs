@@ -207,7 +207,7 @@ impl Log {
     pub fn append(&mut self, later: Log) {
         let first = later.passes.first().map_or(u64::MAX, |pass| pass.number);
         let settled = self.passes.partition_point(|pass| pass.number < first);
-        self.passes.extend(later.passes);
+        extend(&mut self.passes, later.passes);
         self.dropped.extend(later.dropped);
         self.counts.extend(later.counts);
         self.buffers.extend(later.buffers);
@@ -255,7 +255,7 @@ impl Log {
 
     /// Orders the passes after the first `settled`, and joins what was decoded in parts.
     pub(crate) fn normalise(&mut self, settled: usize) {
-        let mut passes = self.passes.split_off(settled);
+        let mut passes = if settled == 0 { std::mem::take(&mut self.passes) } else { self.passes.split_off(settled) };
         passes.sort_by_key(|pass| pass.number);
         passes.dedup_by(|later, pass| {
             let same = later.number == pass.number;
@@ -267,7 +267,7 @@ impl Log {
             same
         });
         passes.iter_mut().for_each(|pass| pass.commands.sort_by_key(|command| command.index));
-        self.passes.append(&mut passes);
+        extend(&mut self.passes, passes);
 
         join(
             &mut self.dropped,
@@ -285,6 +285,11 @@ impl Log {
             },
         );
     }
+}
+
+/// Most logs are made of one part, whose passes then need no copy.
+fn extend(passes: &mut Vec<Pass>, more: Vec<Pass>) {
+    if passes.is_empty() { *passes = more } else { passes.extend(more) }
 }
 
 /// Adds each item to the first one of its site.

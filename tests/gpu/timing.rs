@@ -145,3 +145,25 @@ fn frames_are_counted_and_a_subscriber_hears_of_each() {
     let samples: Vec<_> = profile.timeline.iter().map(|sample| (sample.frame, sample.frame_ns.is_some())).collect();
     assert_eq!(samples, [(0, false), (1, true), (2, true), (3, true), (4, false)]);
 }
+
+#[test]
+fn a_frame_loop_gets_every_time_within_16_frames_and_a_log_at_once() {
+    let gpu = Gpu::new();
+    let dbg = gpu.debugger("");
+    let [quiet, loud] = ["", "console.log('now');"].map(|body| pipeline(&dbg, &kernel(body)));
+    let mut timed = Vec::new();
+    for frame in 0..60 {
+        let is_loud = frame == 40;
+        gpu.queue.submit([gpu.dispatch(&dbg, "pass", if is_loud { &loud } else { &quiet }, 1)]);
+        // A software driver fetches only from an idle queue.
+        gpu.wait();
+        dbg.end_frame();
+        gpu.wait();
+        let log = dbg.poll().unwrap();
+        assert_eq!(log.record_count(), usize::from(is_loud));
+        timed.extend(log.passes().iter().map(|pass| pass.timing.gpu().map(|_| pass.frame)));
+        assert!(timed.len() + 16 > frame, "{} times after frame {frame}", timed.len());
+    }
+    timed.extend(dbg.read().unwrap().passes().iter().map(|pass| pass.timing.gpu().map(|_| pass.frame)));
+    assert_eq!(timed, (0..60).map(Some).collect::<Vec<_>>());
+}

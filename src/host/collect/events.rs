@@ -53,7 +53,8 @@ impl Events {
     }
 
     fn push(&self, event: Event) {
-        let (thread, at_ns) = (std::thread::current().id(), self.clock.now_ns());
+        thread_local!(static THREAD: ThreadId = std::thread::current().id());
+        let (thread, at_ns) = (THREAD.with(|thread| *thread), self.clock.now_ns());
         let mut state = self.state.lock();
         state.count += 1;
         let order = state.count;
@@ -65,7 +66,8 @@ impl Events {
     }
 
     pub fn take(&self) -> Vec<(Event, Stamp)> {
-        std::mem::take(&mut self.state.lock().events)
+        // The room stays, for the next frame's.
+        self.state.lock().events.drain(..).collect()
     }
 
     /// A callback that reports `event`.

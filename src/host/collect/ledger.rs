@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::events::{Event, Events, Stamp};
+use super::table::Table;
 use crate::host::recorder::EncodedPass;
 use crate::record::Command;
 
@@ -67,7 +68,7 @@ struct Submission {
 }
 
 pub(crate) struct Ledger {
-    pub(super) entries: BTreeMap<PassId, Entry>,
+    pub(super) entries: Table<Entry>,
     next_id: PassId,
     /// Shared by all devices, so that their logs can be joined.
     pass_numbers: Arc<AtomicU64>,
@@ -77,6 +78,8 @@ pub(crate) struct Ledger {
     unattributed: Vec<PassId>,
     markers: BTreeMap<u64, Stamp>,
     fresh: bool,
+    /// Whether a pass that can log has been encoded, submitted or finished since the last snapshot.
+    fresh_logs: bool,
     /// The passes, and their commands by the dozen, that are known submitted and not yet claimed.
     backlog: usize,
 }
@@ -84,7 +87,7 @@ pub(crate) struct Ledger {
 impl Ledger {
     pub fn new(pass_numbers: Arc<AtomicU64>) -> Self {
         Self {
-            entries: BTreeMap::new(),
+            entries: Table::default(),
             next_id: 0,
             pass_numbers,
             next_submission: 0,
@@ -92,19 +95,21 @@ impl Ledger {
             unattributed: Vec::new(),
             markers: BTreeMap::new(),
             fresh: false,
+            fresh_logs: false,
             backlog: 0,
         }
     }
 
     pub fn add_watched(&mut self, pass: EncodedPass, now_ns: u64) -> PassId {
         self.fresh = true;
+        self.fresh_logs |= pass.logs();
         self.add(pass, Stage::Watched, None, now_ns)
     }
 
     fn add(&mut self, pass: EncodedPass, stage: Stage, submission: Option<u64>, from_ns: u64) -> PassId {
         let number = submission.map(|_| self.pass_numbers.fetch_add(1, Relaxed));
         let entry = Entry { pass, stage, number, submission, from_ns, done: None, commands: Vec::new() };
-        self.entries.insert(self.next_id, entry);
+        self.entries.push(self.next_id, entry);
         self.next_id += 1;
         self.next_id - 1
     }
@@ -127,6 +132,7 @@ impl Ledger {
         self.fresh = true;
         for (_, entry) in self.entries.range_mut(passes) {
             entry.stage = Stage::Submitted;
+            self.fresh_logs |= entry.pass.logs();
             self.backlog += entry.weight();
         }
     }
@@ -135,7 +141,7 @@ impl Ledger {
         for (event, stamp) in events.take() {
             match event {
                 Event::PassDone(id) => self.pass_done(id, stamp),
-                Event::PassDropped(id) => _ = self.entries.remove(&id),
+                Event::PassDropped(id) => _ = self.entries.remove(id),
                 Event::SubmissionDone(number) => self.submission_done(number, stamp),
                 Event::Marker(snapshot) => _ = self.markers.insert(snapshot, stamp),
             }
@@ -143,9 +149,10 @@ impl Ledger {
     }
 
     fn pass_done(&mut self, id: PassId, stamp: Stamp) {
-        let Some(entry) = self.entries.get_mut(&id) else { return };
+        let Some(entry) = self.entries.get_mut(id) else { return };
         entry.number.get_or_insert_with(|| self.pass_numbers.fetch_add(1, Relaxed));
         (entry.stage, entry.done) = (Stage::Submitted, Some(stamp));
+        self.fresh_logs |= entry.pass.logs();
         self.backlog += entry.weight();
         if !self.unfinished.is_empty() {
             self.unattributed.push(id);
@@ -157,7 +164,7 @@ impl Ledger {
         let Some(submission) = index.and_then(|index| self.unfinished.remove(index)) else { return };
         self.entries.range_mut(submission.passes.clone()).for_each(|(_, entry)| entry.done = Some(stamp));
         for id in self.unattributed.drain(..).filter(|&id| id < submission.passes.start) {
-            if let Some(entry) = self.entries.get_mut(&id) {
+            if let Some(entry) = self.entries.get_mut(id) {
                 (entry.submission, entry.from_ns) = (Some(number), submission.at_ns);
             }
         }
@@ -168,12 +175,16 @@ impl Ledger {
         self.backlog
     }
 
+    pub(super) fn has_fresh_logs(&self) -> bool {
+        self.fresh_logs
+    }
+
     pub(super) fn gain(&self) -> Gain {
-        if !self.entries.values().rev().any(Entry::is_waiting) {
+        if !self.entries.iter().rev().any(|(_, entry)| entry.is_waiting()) {
             Gain::Nothing
         } else if self.fresh {
             Gain::Fresh
-        } else if self.entries.values().any(|entry| entry.stage == Stage::Submitted) {
+        } else if self.entries.iter().any(|(_, entry)| entry.stage == Stage::Submitted) {
             Gain::Likely
         } else {
             Gain::Doubtful
@@ -182,8 +193,8 @@ impl Ledger {
 
     /// The passes for a snapshot that is about to be submitted, each of which is shown to `visit`.
     pub(super) fn claim(&mut self, mut visit: impl FnMut(&EncodedPass)) -> Vec<Candidate> {
-        (self.fresh, self.backlog) = (false, 0);
-        let claim = |(&id, entry): (&PassId, &mut Entry)| {
+        (self.fresh, self.fresh_logs, self.backlog) = (false, false, 0);
+        let claim = |(id, entry): (PassId, &mut Entry)| {
             visit(&entry.pass);
             let certain = entry.stage == Stage::Submitted;
             if certain {
@@ -191,7 +202,7 @@ impl Ledger {
             }
             Candidate { id, certain }
         };
-        self.entries.iter_mut().filter(|(_, entry)| entry.is_waiting()).map(claim).collect()
+        self.entries.range_mut(0..self.next_id).filter(|(_, entry)| entry.is_waiting()).map(claim).collect()
     }
 
     pub(super) fn take_marker(&mut self, snapshot: u64) -> Option<Stamp> {
@@ -200,7 +211,7 @@ impl Ledger {
 
     /// Takes out a pass that has been read, with its number.
     pub(super) fn settle(&mut self, id: PassId) -> Option<(u64, Entry)> {
-        let entry = self.entries.remove(&id)?;
+        let entry = self.entries.remove(id)?;
         self.backlog = self.backlog.saturating_sub(if entry.stage == Stage::Submitted { entry.weight() } else { 0 });
         Some((entry.number.unwrap_or_else(|| self.pass_numbers.fetch_add(1, Relaxed)), entry))
     }
@@ -209,8 +220,8 @@ impl Ledger {
     #[cfg(not(target_family = "wasm"))]
     pub fn unfinished(&self) -> (Option<u64>, Vec<Option<Arc<str>>>) {
         let submission = self.unfinished.front();
-        let encoded_before = self.entries.range(..submission.map_or(PassId::MAX, |submission| submission.passes.end));
-        let passes = encoded_before.filter(|(_, entry)| entry.done.is_none());
+        let end = submission.map_or(PassId::MAX, |submission| submission.passes.end);
+        let passes = self.entries.iter().filter(|(id, entry)| *id < end && entry.done.is_none());
         (submission.map(|submission| submission.number), passes.map(|(_, entry)| entry.pass.label.clone()).collect())
     }
 }

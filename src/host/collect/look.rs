@@ -143,7 +143,7 @@ impl Look {
         let ledger = &mut *ledger.lock();
         for mut command in log.passes.drain(..).flat_map(|pass| pass.commands) {
             if let Some(owner) = owners.find(command.index)
-                && let Some(entry) = ledger.entries.get_mut(&owner.pass)
+                && let Some(entry) = ledger.entries.get_mut(owner.pass)
             {
                 command.index = owner.stretch.first_command + (command.index - owner.stretch.first_slot);
                 entry.commands.push(command);
@@ -172,7 +172,7 @@ struct Owners(Vec<Owner>);
 impl Owners {
     fn of(page: &Arc<Page>, ledger: &Ledger) -> Self {
         let mut owners = Vec::new();
-        for (&id, entry) in &ledger.entries {
+        for (id, entry) in ledger.entries.iter() {
             let pass = &entry.pass;
             let here = pass.stretches.iter().filter(|stretch| Arc::ptr_eq(&pass.pages[stretch.page as usize], page));
             owners.extend(here.map(|&stretch| Owner {

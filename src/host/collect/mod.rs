@@ -3,7 +3,9 @@
 mod events;
 mod ledger;
 mod look;
+mod pace;
 mod snapshot;
+mod table;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -19,6 +21,7 @@ use crate::wgpu;
 pub(super) use events::{Event, Events};
 use ledger::Gain;
 pub(super) use ledger::Ledger;
+use pace::Pace;
 use snapshot::Snapshot;
 
 /// With this many snapshots on their way, the next waits and covers more.
@@ -45,6 +48,7 @@ pub(super) struct Collector {
     again: AtomicBool,
     /// Whether to take a snapshot when it is worth one.
     nudged: AtomicBool,
+    pace: Mutex<Pace>,
     requested: AtomicU64,
     served: AtomicU64,
     lost: AtomicBool,
@@ -78,6 +82,7 @@ impl Collector {
             work: Mutex::new(work),
             again: false.into(),
             nudged: false.into(),
+            pace: Mutex::default(),
             requested: 0.into(),
             served: 0.into(),
             lost: false.into(),
@@ -89,6 +94,39 @@ impl Collector {
     /// Asks for a snapshot of whatever is new.
     pub fn nudge(&self) {
         self.nudged.store(true, SeqCst);
+    }
+
+    /// Asks for one if a pass may have logged.
+    pub fn nudge_for_logs(&self, core: &Core) {
+        let ledger = &mut *core.ledger.lock();
+        ledger.catch_up(&core.events);
+        if ledger.has_fresh_logs() {
+            self.nudge();
+        }
+    }
+
+    /// The same in a frame loop, and now and then for timestamps alone.
+    pub fn nudge_at_pace(&self, core: &Core) {
+        self.nudge_for_logs(core);
+        let (pace, frame, now_ns) = (&mut *self.pace.lock(), core.hub.frame(), core.hub.clock.now_ns());
+        pace.owed = true;
+        if pace.is_due(frame, now_ns) {
+            pace.take_turn(frame, now_ns);
+            self.nudge();
+        }
+    }
+
+    pub fn nudge_for_poll(&self, core: &Core) {
+        let is_urgent = self.pace.lock().poll_is_urgent(core.hub.frame());
+        if is_urgent { self.nudge() } else { self.nudge_at_pace(core) }
+    }
+
+    /// Asks for the timestamps that a frame loop has left waiting, and says whether there may be any.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn nudge_if_owed(&self) -> bool {
+        let owed = std::mem::take(&mut self.pace.lock().owed);
+        self.nudged.fetch_or(owed, SeqCst);
+        owed
     }
 
     /// Asks for all that has been submitted. The result is a ticket for [`Collector::has_served`].
@@ -106,6 +144,11 @@ impl Collector {
 
     pub fn lose(&self) {
         self.lost.store(true, SeqCst);
+    }
+
+    /// Whether a snapshot is wanted, or on its way.
+    pub fn has_work(&self) -> bool {
+        self.nudged.load(SeqCst) || self.is_deferred() || self.awaited.lock().is_some()
     }
 
     pub fn is_deferred(&self) -> bool {
@@ -140,7 +183,7 @@ impl Collector {
                 work.in_flight.clear();
                 let ledger = &mut *core.ledger.lock();
                 ledger.catch_up(&core.events);
-                ledger.entries.clear();
+                ledger.entries = Default::default();
             } else {
                 self.issue(&mut work, core, may_submit);
             }

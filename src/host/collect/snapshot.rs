@@ -126,7 +126,7 @@ impl Snapshot {
     fn assemble(&self, core: &Core, fetched: [&[u8]; 2], clock: &mut GpuClock) -> Batch {
         let covered = |ledger: &Ledger, also: fn(&Entry) -> bool| -> Vec<_> {
             let is_covered = |candidate: &&Candidate| {
-                let entry = ledger.entries.get(&candidate.id);
+                let entry = ledger.entries.get(candidate.id);
                 entry.is_some_and(|entry| candidate.is_covered(entry, self.marker) || also(entry))
             };
             self.candidates.iter().filter(is_covered).map(|candidate| candidate.id).collect()
@@ -140,12 +140,9 @@ impl Snapshot {
         // A pass that has records here ran before the snapshot, whatever its callback says.
         let mut ledger = core.ledger.lock();
         let ids = covered(&ledger, |entry| !entry.commands.is_empty());
-        let settled: Vec<_> = ids.into_iter().filter_map(|id| ledger.settle(id)).collect();
-        drop(ledger);
-
         let now_ns = core.hub.clock.now_ns();
         let timestamps = fetched[usize::from(core.resolves_late)];
-        let measure = |(_, entry): &(u64, Entry)| {
+        let measure = |entry: &Entry| {
             let until_ns = entry.done.map_or(now_ns, |done| done.at_ns);
             let wall = Span { start_ns: entry.from_ns, duration_ns: until_ns.saturating_sub(entry.from_ns) };
             let Timer::Queries(pair) = &entry.pass.timer else { return (wall, [0; 2]) };
@@ -154,17 +151,17 @@ impl Snapshot {
             (wall, ticks)
         };
         // All are observed before any is placed, so that they keep their distances.
-        let measured: Vec<_> = settled.iter().map(measure).collect();
-        log.passes = (settled.into_iter().zip(measured))
-            .map(|((number, entry), (wall, ticks))| {
-                let elapsed = match entry.pass.timer {
-                    Timer::Queries(_) => clock.elapsed(ticks),
-                    Timer::Own => Elapsed::OwnTimestamps,
-                    Timer::Wall => Elapsed::SubmissionWall(wall),
-                };
-                into_pass(entry, number, elapsed)
-            })
-            .collect();
+        let measured: Vec<_> = ids.iter().filter_map(|&id| ledger.entries.get(id)).map(measure).collect();
+        log.passes.reserve_exact(ids.len());
+        for ((number, entry), (wall, ticks)) in ids.into_iter().filter_map(|id| ledger.settle(id)).zip(measured) {
+            let elapsed = match entry.pass.timer {
+                Timer::Queries(_) => clock.elapsed(ticks),
+                Timer::Own => Elapsed::OwnTimestamps,
+                Timer::Wall => Elapsed::SubmissionWall(wall),
+            };
+            log.passes.push(into_pass(entry, number, elapsed));
+        }
+        drop(ledger);
         log.normalise(0);
         Batch::new(log, self.looks.iter().any(Look::has_failures), self.looks.iter().map(Look::logged_bytes).sum())
     }

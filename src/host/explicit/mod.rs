@@ -96,10 +96,7 @@ impl Debugger {
     ) -> Option<wgpu::SubmissionIndex> {
         // The iterator may be encoding passes as it goes.
         let command_buffers: Vec<_> = command_buffers.into_iter().collect();
-        let index = self.runtime.submit(Vec::new(), || self.runtime.gpu.queue.submit(command_buffers));
-        self.runtime.collector.nudge();
-        self.runtime.pump();
-        readback::optional(index)
+        readback::optional(self.runtime.submit(Vec::new(), || self.runtime.gpu.queue.submit(command_buffers)))
     }
 
     fn device(&self) -> &wgpu::Device {

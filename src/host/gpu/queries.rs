@@ -6,13 +6,19 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::readback::{Place, Plan};
 use super::{Gpu, OwnBuffer};
+use crate::record::PassKind;
 use crate::wgpu;
 
-/// wgpu goes over the whole set for each render pass, so sets start small and stay smallish.
 const FIRST_SET: u32 = 64;
-const USUAL_SET: u32 = 512;
-/// Past this many sets, they grow further: Metal allows only a few dozen.
-const MANY_SETS: usize = 16;
+/// Each set costs a resolve. But wgpu goes over the whole set for each render pass, so those have small ones.
+const COMPUTE_SETS: Sizing = Sizing { usual_queries: 1024, many_sets: 4 };
+const RENDER_SETS: Sizing = Sizing { usual_queries: 128, many_sets: 12 };
+
+struct Sizing {
+    usual_queries: u32,
+    /// Past this many sets, they grow further: Metal allows only a few dozen.
+    many_sets: usize,
+}
 
 struct QuerySet {
     set: wgpu::QuerySet,
@@ -37,27 +43,42 @@ impl QueryPair {
 
 #[derive(Default)]
 pub(crate) struct Queries {
+    compute: Pool,
+    render: Pool,
+}
+
+impl Queries {
+    pub fn take(&mut self, gpu: &Gpu, kind: PassKind) -> QueryPair {
+        match kind {
+            PassKind::Compute => self.compute.take(gpu, COMPUTE_SETS),
+            PassKind::Render => self.render.take(gpu, RENDER_SETS),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Pool {
     /// Pairs are taken from the last.
     sets: Vec<Arc<QuerySet>>,
     next: u32,
 }
 
-impl Queries {
-    pub fn take(&mut self, gpu: &Gpu) -> QueryPair {
+impl Pool {
+    fn take(&mut self, gpu: &Gpu, sizing: Sizing) -> QueryPair {
         if self.sets.last().is_some_and(is_idle) {
             self.next = 0;
         }
         if self.sets.last().is_none_or(|set| self.next == set.count) {
-            self.turn_over(gpu);
+            self.turn_over(gpu, sizing);
         }
         self.next += 2;
         QueryPair { set: self.sets[self.sets.len() - 1].clone(), first: self.next - 2 }
     }
 
-    fn turn_over(&mut self, gpu: &Gpu) {
+    fn turn_over(&mut self, gpu: &Gpu, sizing: Sizing) {
         let largest = self.sets.iter().map(|set| set.count).max().unwrap_or(0);
         self.sets.retain(|set| set.count >= largest / 2 || !is_idle(set));
-        let most = if self.sets.len() < MANY_SETS { USUAL_SET } else { wgpu::QUERY_SET_MAX_QUERIES };
+        let most = if self.sets.len() < sizing.many_sets { sizing.usual_queries } else { wgpu::QUERY_SET_MAX_QUERIES };
         let set = match self.sets.iter().position(is_idle) {
             Some(idle) => self.sets.remove(idle),
             None => Arc::new(QuerySet::new(gpu, (2 * largest).clamp(FIRST_SET, most))),

@@ -19,7 +19,7 @@ pub struct Summary {
     pub frame: u64,
     /// Frame times, once two frames have ended.
     pub frames: Option<Frames>,
-    /// GPU times by pass label. They lag by the frames that the GPU has yet to finish.
+    /// GPU times by pass label. They are fetched every 16 frames, or after a quarter of a second.
     pub passes: Arc<Vec<PassStats>>,
     /// How much is allocated.
     pub memory: MemoryTotals,
@@ -57,7 +57,7 @@ pub(super) struct Profiler {
 }
 
 impl Hub {
-    /// Ends a frame, and fetches the timestamps of its passes.
+    /// Ends a frame, and fetches what its passes logged.
     pub fn end_frame(&self) {
         if self.is_detached() {
             return;
@@ -72,7 +72,7 @@ impl Hub {
             profiler.subscriber.clone()
         };
         for core in self.devices() {
-            core.collector.nudge();
+            core.collector.nudge_at_pace(&core);
             core.pump();
         }
         if let Some(subscriber) = subscriber {

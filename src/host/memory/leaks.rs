@@ -83,12 +83,15 @@ impl Leaks {
         change(label);
     }
 
-    pub fn end_frame(&mut self, frame: u64) {
+    /// Says whether any label changed in the frame. If none did, none has become suspect.
+    pub fn end_frame(&mut self, frame: u64) -> bool {
+        let any_changed = !self.changed.is_empty();
         for name in self.changed.drain(..) {
             if let Some(label) = self.labels.get_mut(&name) {
                 label.end_frame(frame);
             }
         }
+        any_changed
     }
 
     /// The suspects at `frame`, greatest growth first.

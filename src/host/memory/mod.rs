@@ -107,9 +107,10 @@ impl Inventory {
 
     pub fn end_frame(&self, frame: u64) {
         let state = &mut *self.state.lock();
-        state.leaks.end_frame(frame);
+        let changed = state.leaks.end_frame(frame);
         state.frame = frame + 1;
-        state.snapshot = None;
+        // A steady program that reads in every frame then lists its allocations only once.
+        state.snapshot.take_if(|old| changed || !old.leaks.is_empty());
     }
 
     pub fn totals(&self) -> MemoryTotals {

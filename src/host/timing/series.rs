@@ -23,13 +23,20 @@ impl Series {
         self.count += 1;
         self.sum += u128::from(ns);
 
-        if self.latest.len() == Stats::WINDOW
-            && let Some(oldest) = self.latest.pop_front()
-        {
-            self.sorted.remove(self.rank(oldest));
+        let (is_full, to) = (self.latest.len() == Stats::WINDOW, self.rank(ns));
+        // Only the durations between the one that leaves and the one that comes have to move.
+        match self.latest.pop_front_if(|_| is_full).map(|oldest| self.rank(oldest)) {
+            Some(from) if from < to => {
+                self.sorted.copy_within(from + 1..to, from);
+                self.sorted[to - 1] = ns;
+            }
+            Some(from) => {
+                self.sorted.copy_within(to..from, to + 1);
+                self.sorted[to] = ns;
+            }
+            None => self.sorted.insert(to, ns),
         }
         self.latest.push_back(ns);
-        self.sorted.insert(self.rank(ns), ns);
     }
 
     fn rank(&self, ns: u64) -> usize {
@@ -77,6 +84,9 @@ mod tests {
         (0..Stats::WINDOW).for_each(|_| series.push(10));
         let stats = series.stats();
         assert_eq!((stats.count, stats.max_ns, stats.p99_ns), (6024, 900, 10));
-        assert_eq!(series.sorted.len(), Stats::WINDOW);
+        (0..3000).for_each(|step| series.push(step * 7919 % 613));
+        let mut latest = Vec::from(series.latest);
+        latest.sort_unstable();
+        assert_eq!((latest.len(), latest), (Stats::WINDOW, series.sorted));
     }
 }

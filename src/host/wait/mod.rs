@@ -38,9 +38,11 @@ impl Request {
 
 /// Collects what has arrived, and asks for what is new.
 pub(super) fn glance(core: &Arc<Core>) -> Result<(), ReadError> {
-    // For the callbacks that it runs.
-    is_busy(core);
-    core.collector.nudge();
+    core.collector.nudge_for_poll(core);
+    if core.collector.has_work() {
+        // For the callbacks that it runs.
+        is_busy(core);
+    }
     core.pump();
     check(core)
 }

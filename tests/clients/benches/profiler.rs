@@ -9,9 +9,12 @@ use std::time::Duration;
 
 use support::{Group, size, time};
 use wgpu_profiler::{GpuProfiler, GpuProfilerQuery, GpuProfilerSettings};
-use wgsl_dbg::{Debugger, Session, wgpu};
+use wgsl_dbg::{Attached, Debugger, Session, wgpu};
 
 const LABELS: [&str; 4] = ["cull", "bin", "shade", "compose"];
+
+/// The frames in one sample.
+const FRAMES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Work {
@@ -32,9 +35,6 @@ struct Scene {
     target: Option<wgpu::TextureView>,
     passes: usize,
 }
-
-/// The CPU's time for a frame, without the wait for the GPU, and the first pass's time on the GPU.
-type Times = (Duration, Duration);
 
 impl Scene {
     fn new(instance: &wgpu::Instance, passes: usize, work: Work) -> Self {
@@ -130,89 +130,158 @@ impl Scene {
     fn submit(&self, dbg: Option<&Debugger>) {
         self.queue.submit([self.encode(|encoder, label| self.pass(encoder, label, dbg, None)).finish()]);
     }
+}
 
-    /// Times `submit`, the callbacks, and `collect`, which gives the times of the passes that have arrived.
-    fn frame<S>(&self, state: &mut S, submit: impl FnOnce(&mut S), collect: impl Fn(&mut S) -> Vec<Duration>) -> Times {
-        let mut cpu = time(|| submit(state));
-        let mut passes = Vec::new();
-        while passes.len() < self.passes {
-            // The GPU gets its time while this thread sleeps, so that no wait is counted.
-            std::thread::sleep(Duration::from_millis(2));
-            let mut idle = false;
-            let polling = time(|| idle = self.device.poll(wgpu::PollType::Poll).unwrap().is_queue_empty());
-            cpu += polling + if idle { time(|| passes.extend(collect(state))) } else { Duration::ZERO };
-        }
-        assert_eq!(passes.len(), self.passes);
-        (cpu, passes[0])
+enum Timer {
+    None,
+    Profiler(Box<GpuProfiler>),
+    Explicit(Debugger),
+    Attached(Attached),
+}
+
+/// A frame loop that takes each pass's time as it arrives.
+struct Program {
+    scene: Scene,
+    timer: Timer,
+    frames: usize,
+    /// How many times have arrived, and the last of them.
+    timed: (usize, Duration),
+}
+
+impl Program {
+    fn new(scene: Scene, timer: impl FnOnce(&Scene) -> Timer) -> Self {
+        Self { timer: timer(&scene), scene, frames: 0, timed: Default::default() }
     }
 
-    fn untimed(&self) -> Times {
-        self.frame(&mut (), |()| self.submit(None), |()| vec![Duration::ZERO; self.passes])
+    fn profiled(scene: Scene) -> Self {
+        // Its debug groups are extra work that we do not do.
+        let settings = GpuProfilerSettings { enable_debug_groups: false, ..Default::default() };
+        Self::new(scene, |scene| Timer::Profiler(GpuProfiler::new(&scene.device, settings).unwrap().into()))
     }
 
-    fn profiled(&self, profiler: &mut GpuProfiler) -> Times {
-        let submit = |profiler: &mut GpuProfiler| {
-            let mut encoder = self.encode(|encoder, label| {
-                let query = profiler.begin_pass_query(label, encoder);
-                self.pass(encoder, label, None, Some(&query));
-                profiler.end_query(encoder, query);
-            });
-            profiler.resolve_queries(&mut encoder);
-            self.queue.submit([encoder.finish()]);
-            profiler.end_frame().unwrap();
-        };
-        self.frame(profiler, submit, |profiler| {
-            let results = profiler.process_finished_frame(self.queue.get_timestamp_period()).unwrap();
-            let times = results.into_iter().map(|result| result.time.unwrap());
-            times.map(|time| Duration::from_secs_f64(time.end - time.start)).collect()
+    fn explicit(scene: Scene) -> Self {
+        Self::new(scene, |scene| {
+            Timer::Explicit(Debugger::with_exact_options(&scene.device, &scene.queue, Default::default()))
         })
     }
 
-    fn debugged(&self, dbg: &Session, submit: impl FnOnce()) -> Times {
-        let submit = |(): &mut ()| {
-            submit();
-            dbg.end_frame();
-        };
-        let collect = |(): &mut ()| {
-            dbg.poll().unwrap().passes().iter().map(|pass| pass.timing.gpu().unwrap_or_default()).collect()
-        };
-        self.frame(&mut (), submit, collect)
+    fn session(&self) -> Option<&Session> {
+        match &self.timer {
+            Timer::Explicit(dbg) => Some(dbg),
+            Timer::Attached(dbg) => Some(dbg),
+            _ => None,
+        }
+    }
+
+    fn submit(&mut self) {
+        let scene = &self.scene;
+        match &mut self.timer {
+            Timer::Profiler(profiler) => {
+                let mut encoder = scene.encode(|encoder, label| {
+                    let query = profiler.begin_pass_query(label, encoder);
+                    scene.pass(encoder, label, None, Some(&query));
+                    profiler.end_query(encoder, query);
+                });
+                profiler.resolve_queries(&mut encoder);
+                scene.queue.submit([encoder.finish()]);
+                profiler.end_frame().unwrap();
+            }
+            Timer::Explicit(dbg) => scene.submit(Some(dbg)),
+            _ => scene.submit(None),
+        }
+        self.session().inspect(|dbg| dbg.end_frame());
+        self.frames += 1;
+    }
+
+    fn collect(&mut self) {
+        let count = |(count, _): (usize, Duration), time| (count + 1, time);
+        if let Timer::Profiler(profiler) = &mut self.timer {
+            let results = profiler.process_finished_frame(self.scene.queue.get_timestamp_period());
+            let times = results.into_iter().flatten().map(|result| result.time.unwrap());
+            self.timed = times.map(|time| Duration::from_secs_f64(time.end - time.start)).fold(self.timed, count);
+        } else if let Some(log) = self.session().map(|dbg| dbg.poll().unwrap()) {
+            self.timed = log.passes().iter().map(|pass| pass.timing.gpu().unwrap_or_default()).fold(self.timed, count);
+        }
+    }
+
+    /// The CPU's time for the callbacks. The GPU gets its time while this thread sleeps, so that no wait is counted.
+    fn wait(&self) -> Duration {
+        let (mut cpu, mut idle) = (Duration::ZERO, false);
+        while !idle {
+            std::thread::sleep(Duration::from_micros(500 + 30 * self.scene.passes as u64));
+            cpu += time(|| idle = self.scene.device.poll(wgpu::PollType::Poll).unwrap().is_queue_empty());
+        }
+        cpu
+    }
+
+    /// The CPU's time for a frame.
+    fn frame(&mut self) -> Duration {
+        time(|| self.submit()) + self.wait() + time(|| self.collect())
+    }
+
+    /// Collects until every pass has its time, and gives the last.
+    fn finish(&mut self) -> Duration {
+        while !matches!(self.timer, Timer::None) && self.timed.0 != self.frames * self.scene.passes {
+            self.wait();
+            self.collect();
+        }
+        self.timed.1
     }
 }
 
-fn compare(title: &str, passes: usize, work: Work, rounds: usize, figure: fn(Times) -> Duration) -> Vec<Duration> {
-    let scene = Scene::new(&gpu::instance(), passes, work);
-    // Its debug groups are extra work that we do not do.
-    let settings = GpuProfilerSettings { enable_debug_groups: false, ..Default::default() };
-    let mut profiler = GpuProfiler::new(&scene.device, settings).unwrap();
-    let dbg = Debugger::with_exact_options(&scene.device, &scene.queue, Default::default());
-    let mut group = Group::new(title)
-        .case("wgpu-profiler", || figure(scene.profiled(&mut profiler)))
-        .case("wgsl-dbg, explicit", || figure(scene.debugged(&dbg, || scene.submit(Some(&dbg)))));
-
-    // Under `attach` a loop is guarded, and so is not the same work.
-    if !matches!(work, Work::Long(_)) {
-        let (instance, dbg) = wgsl_dbg::attach(gpu::instance());
-        let attached = Scene::new(&instance, passes, work);
-        group = group
-            .case("wgsl-dbg, attached", move || figure(attached.debugged(&dbg, || attached.submit(None))))
-            .case("no timing", || figure(scene.untimed()));
+fn cpu_time(passes: usize, work: Work) {
+    let title = format!("CPU time for a frame of {passes} timed passes: {work:?}");
+    if !support::selected(&title) {
+        return;
     }
-    group.run(rounds)
+    let scene = || Scene::new(&gpu::instance(), passes, work);
+    let (instance, dbg) = wgsl_dbg::attach(gpu::instance());
+    let mut programs = [
+        Program::new(scene(), |_| Timer::None),
+        Program::profiled(scene()),
+        Program::explicit(scene()),
+        Program::new(Scene::new(&instance, passes, work), |_| Timer::Attached(dbg)),
+    ];
+    // Not every frame of ours fetches, so a sample is a mean. Within it the programs take turns at going first.
+    let rounds = size(if passes > 100 { 5 } else { 41 }, 1);
+    let mut samples = vec![[Duration::ZERO; 4]; rounds + 1];
+    for (sample, frame) in (0..=rounds).flat_map(|sample| (0..FRAMES).map(move |frame| (sample, frame))) {
+        for index in (0..4).map(|turn| (turn + frame / 8 + sample) % 4) {
+            samples[sample][index] += programs[index].frame() / FRAMES as u32;
+        }
+    }
+    programs.iter_mut().for_each(|program| _ = program.finish());
+
+    let names = ["no timing", "wgpu-profiler", "wgsl-dbg, explicit", "wgsl-dbg, attached"];
+    let group = names.into_iter().enumerate().fold(Group::new(title), |group, (index, name)| {
+        let mut samples = samples.iter();
+        group.case(name, move || samples.next().unwrap()[index])
+    });
+    group.run(rounds);
+    let [profiler, explicit, attached] = [1, 2, 3].map(|index| {
+        let added = samples[1..].iter().map(|sample| sample[index].as_secs_f64() - sample[0].as_secs_f64());
+        let mut added: Vec<_> = added.collect();
+        added.sort_by(f64::total_cmp);
+        added[rounds / 2] * 1e6 / passes as f64
+    });
+    println!("  added µs a pass: wgpu-profiler {profiler:.2}, explicit {explicit:.2}, attached {attached:.2}");
 }
 
 fn main() {
     gpu::announce(&gpu::device(&gpu::instance(), wgpu::Features::empty()).0);
-    let sizes = [20, size(1000, 50)];
-    for (work, passes) in [Work::Compute, Work::Render].into_iter().flat_map(|work| sizes.map(|passes| (work, passes)))
-    {
-        let title = format!("CPU time for a frame of {passes} timed passes: {work:?}");
-        let medians = compare(&title, passes, work, 101, |(cpu, _)| cpu);
-        if let [profiler, explicit, attached, untimed] = medians[..] {
-            let each = |frame: Duration| (frame.as_secs_f64() - untimed.as_secs_f64()) * 1e6 / passes as f64;
-            let [profiler, explicit, attached] = [profiler, explicit, attached].map(each);
-            println!("  added µs a pass: wgpu-profiler {profiler:.2}, explicit {explicit:.2}, attached {attached:.2}");
-        }
+    for work in [Work::Compute, Work::Render] {
+        [20, size(1000, 50)].into_iter().for_each(|passes| cpu_time(passes, work));
     }
-    compare("GPU time of one long pass", 1, Work::Long(size(10_000_000, 100_000)), 21, |(_, gpu)| gpu);
+    // Under `attach` the loop would be guarded, and so not the same work.
+    let long = |make: fn(Scene) -> Program| {
+        let mut program = make(Scene::new(&gpu::instance(), 1, Work::Long(size(3_000_000, 100_000))));
+        move || {
+            program.submit();
+            program.finish()
+        }
+    };
+    Group::new("GPU time of one long pass")
+        .case("wgpu-profiler", long(Program::profiled))
+        .case("wgsl-dbg", long(Program::explicit))
+        .run(11);
 }
