@@ -109,9 +109,7 @@ impl Collector {
     pub fn nudge_at_pace(&self, core: &Core) {
         self.nudge_for_logs(core);
         let (pace, frame, now_ns) = (&mut *self.pace.lock(), core.hub.frame(), core.hub.clock.now_ns());
-        pace.owed = true;
-        if pace.is_due(frame, now_ns) {
-            pace.take_turn(frame, now_ns);
+        if pace.take_turn(frame, now_ns) {
             self.nudge();
         }
     }
@@ -119,14 +117,6 @@ impl Collector {
     pub fn nudge_for_poll(&self, core: &Core) {
         let is_urgent = self.pace.lock().poll_is_urgent(core.hub.frame());
         if is_urgent { self.nudge() } else { self.nudge_at_pace(core) }
-    }
-
-    /// Asks for the timestamps that a frame loop has left waiting, and says whether there may be any.
-    #[cfg(not(target_family = "wasm"))]
-    pub fn nudge_if_owed(&self) -> bool {
-        let owed = std::mem::take(&mut self.pace.lock().owed);
-        self.nudged.fetch_or(owed, SeqCst);
-        owed
     }
 
     /// Asks for all that has been submitted. The result is a ticket for [`Collector::has_served`].

@@ -11,17 +11,15 @@ pub(super) struct Pace {
     last: Option<(u64, u64)>,
     /// The frame of the last poll.
     polled: u64,
-    /// Whether timestamps have been left waiting.
-    pub owed: bool,
 }
 
 impl Pace {
-    pub fn is_due(&self, frame: u64, now_ns: u64) -> bool {
-        self.last.is_none_or(|(last_frame, last_ns)| frame >= last_frame + FRAMES || now_ns >= last_ns + LONGEST_NS)
-    }
-
-    pub fn take_turn(&mut self, frame: u64, now_ns: u64) {
-        (self.last, self.owed) = (Some((frame, now_ns)), false);
+    /// Says whether it is time for one.
+    pub fn take_turn(&mut self, frame: u64, now_ns: u64) -> bool {
+        self.last.take_if(|(last_frame, last_ns)| frame >= *last_frame + FRAMES || now_ns >= *last_ns + LONGEST_NS);
+        let is_due = self.last.is_none();
+        self.last.get_or_insert((frame, now_ns));
+        is_due
     }
 
     /// Notes a poll. With no frame since the last one, the program is not in a frame loop and may be waiting.
@@ -37,10 +35,8 @@ mod tests {
     #[test]
     fn a_turn_comes_after_enough_frames_or_enough_time() {
         let mut pace = Pace::default();
-        assert!(pace.is_due(1, 5));
-        pace.take_turn(1, 5);
-        assert!(!pace.is_due(16, 250_000_004));
-        assert!(pace.is_due(17, 6) && pace.is_due(1, 250_000_005));
+        let moments = [(1, 5), (16, 250_000_004), (17, 250_000_004), (18, 500_000_003), (18, 500_000_004)];
+        assert_eq!(moments.map(|(frame, now_ns)| pace.take_turn(frame, now_ns)), [true, false, true, false, true]);
     }
 
     #[test]

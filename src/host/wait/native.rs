@@ -59,7 +59,7 @@ impl Drop for Polling<'_> {
 pub(crate) fn collect_if_idle(core: &Arc<Core>) {
     let state = &core.waiting;
     let idle = core.hub.clock.now_ns().saturating_sub(state.last_active_ns.load(SeqCst)) > IDLE_NS;
-    if idle && (core.collector.nudge_if_owed() || core.collector.awaited().is_some()) {
+    if idle && core.collector.awaited().is_some() {
         let _alone = state.background.lock();
         if state.program_polls.load(SeqCst) == 0 {
             poll_device(core, wgpu::PollType::Poll);

@@ -117,19 +117,3 @@ fn what_a_view_or_a_bind_group_holds_is_still_live() {
     drop(group);
     assert_eq!(live(&rig), (0, 0));
 }
-
-#[test]
-fn a_program_that_goes_idle_gets_the_times_of_its_last_frames() {
-    let rig = Rig::new();
-    let pipeline = rig.compute("quiet", "@compute @workgroup_size(1) fn main() {}", None);
-    for _ in 0..5 {
-        rig.run("frame", |pass| dispatch(pass, &pipeline));
-        rig.wait();
-        rig.dbg.end_frame();
-    }
-    let timed = || rig.dbg.summary().passes.first().map_or(0, |row| row.gpu.count);
-    for _ in (0..1000).take_while(|_| timed() < 5) {
-        std::thread::sleep(std::time::Duration::from_millis(20));
-    }
-    assert_eq!(timed(), 5);
-}
