@@ -54,7 +54,11 @@ impl Check {
 impl Body<'_, '_> {
     /// Adds a check to the batch. Call it in the order in which checks run.
     pub fn enlist(&mut self, check: Option<Check>) {
-        self.batch.extend(check);
+        match check {
+            // What matters in a shader this large is the time to compile it, and batches add a quarter.
+            Some(check) if self.holds() => self.module.declare_check(&check, &check.verdict),
+            check => self.batch.extend(check),
+        }
         if self.batch.len() == LONGEST_BATCH {
             self.end_batch();
         }
@@ -74,14 +78,14 @@ impl Body<'_, '_> {
                 _ = write!(verdicts, "let {value} = {keeper}; ");
             }
             _ = write!(verdicts, "{} }} ", check.verdict);
-            self.module.declare_check(&check, &code);
+            self.module.declare_check(&check, code.trim_end());
         }
         last.add_doubts(&mut tests, &mut terms);
         tests.extend((!terms.is_empty()).then(|| format!("!$finite_f32({})", terms.join(" + "))));
         let code = if verdicts.is_empty() && last.floats.is_empty() {
-            format!("{} ", last.verdict)
+            last.verdict.clone()
         } else {
-            format!("if {} {{ {verdicts}{} }} ", tests.join(" | "), last.verdict)
+            format!("if {} {{ {verdicts}{} }}", tests.join(" | "), last.verdict)
         };
         self.module.declare_check(&last, &code);
     }
@@ -100,7 +104,7 @@ impl Lowering<'_> {
     fn declare_check(&mut self, check: &Check, code: &str) {
         let result = check.result.as_ref().map_or(String::new(), |(result, _)| format!("let $result = {result}; "));
         let (returned, ty) = &check.returned;
-        self.declare_function(&check.name, &check.parameters, Some(ty), &format!("{result}{code}return {returned};"));
+        self.declare_function(&check.name, &check.parameters, Some(ty), &format!("{result}{code} return {returned};"));
     }
 
     /// A variable of this type that the batch has not `taken`. Batches never overlap, so they share them.

@@ -17,7 +17,7 @@ const EXAMPLES: usize = 8;
 const EXAMPLE_WORDS: usize = 12;
 
 impl Body<'_, '_> {
-    fn holds(&self) -> bool {
+    pub fn holds(&self) -> bool {
         self.module.holds && !self.module.reach.beyond_compute[self.id]
     }
 
