@@ -12,11 +12,11 @@ use crate::wgpu;
 const FIRST_SET: u32 = 64;
 /// Each set costs a resolve. But wgpu goes over the whole set for each render pass, so those have small ones.
 const COMPUTE_SETS: Sizing = Sizing { usual_queries: 1024, many_sets: 4 };
-const RENDER_SETS: Sizing = Sizing { usual_queries: 128, many_sets: 12 };
+const RENDER_SETS: Sizing = Sizing { usual_queries: 128, many_sets: 8 };
 
 struct Sizing {
     usual_queries: u32,
-    /// Past this many sets, they grow further: Metal allows only a few dozen.
+    /// Past this many sets of one size, they grow further: Metal allows only a few dozen.
     many_sets: usize,
 }
 
@@ -78,10 +78,14 @@ impl Pool {
     fn turn_over(&mut self, gpu: &Gpu, sizing: Sizing) {
         let largest = self.sets.iter().map(|set| set.count).max().unwrap_or(0);
         self.sets.retain(|set| set.count >= largest / 2 || !is_idle(set));
-        let most = if self.sets.len() < sizing.many_sets { sizing.usual_queries } else { wgpu::QUERY_SET_MAX_QUERIES };
+        let count = match self.sets.iter().filter(|set| set.count == largest).count() {
+            _ if largest < sizing.usual_queries => 2 * largest,
+            sets if sets < sizing.many_sets => largest,
+            _ => 4 * largest,
+        };
         let set = match self.sets.iter().position(is_idle) {
             Some(idle) => self.sets.remove(idle),
-            None => Arc::new(QuerySet::new(gpu, (2 * largest).clamp(FIRST_SET, most))),
+            None => Arc::new(QuerySet::new(gpu, count.clamp(FIRST_SET, wgpu::QUERY_SET_MAX_QUERIES))),
         };
         self.sets.push(set);
         self.next = 0;
