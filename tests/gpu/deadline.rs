@@ -36,6 +36,27 @@ fn the_deadline_names_the_submission_and_loses_nothing() {
 }
 
 #[test]
+fn the_deadline_has_the_log_of_a_pass_that_was_encoded_well_ahead() {
+    let gpu = Gpu::new();
+    let dbg = gpu.debugger("deadline=5ms");
+    let (quick, slow) = (pipeline(&dbg, &kernel("console.log('quick');")), slow(&dbg));
+    let [first, second, spin] = [&quick, &quick, &slow].map(|pipeline| gpu.dispatch(&dbg, "", pipeline, 1));
+    dbg.submit([first]);
+    for _ in 0..2 {
+        gpu.wait();
+        dbg.end_frame();
+    }
+    dbg.submit([second]);
+    dbg.submit([spin]);
+    let mut seen = Vec::new();
+    while seen.len() < 2 {
+        seen.extend(messages(&dbg.read().expect_err("the log came only after the slow work").into_log()));
+    }
+    assert_eq!(seen, ["quick", "quick"]);
+    gpu.wait();
+}
+
+#[test]
 fn the_deadline_holds_for_work_that_went_straight_to_the_queue() {
     let gpu = Gpu::new();
     let dbg = gpu.debugger("deadline=5ms");

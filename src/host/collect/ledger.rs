@@ -80,6 +80,8 @@ pub(crate) struct Ledger {
     fresh: bool,
     /// Whether a pass that can log has been encoded, submitted or finished since the last snapshot.
     fresh_logs: bool,
+    /// Whether that snapshot left one in doubt, which any later submission may have.
+    doubtful_logs: bool,
     /// The passes, and their commands by the dozen, that are known submitted and not yet claimed.
     backlog: usize,
 }
@@ -96,6 +98,7 @@ impl Ledger {
             markers: BTreeMap::new(),
             fresh: false,
             fresh_logs: false,
+            doubtful_logs: false,
             backlog: 0,
         }
     }
@@ -130,6 +133,7 @@ impl Ledger {
 
     pub fn end_submission(&mut self, passes: Range<PassId>) {
         self.fresh = true;
+        self.fresh_logs |= self.doubtful_logs;
         for (_, entry) in self.entries.range_mut(passes) {
             entry.stage = Stage::Submitted;
             self.fresh_logs |= entry.pass.logs();
@@ -193,13 +197,14 @@ impl Ledger {
 
     /// The passes for a snapshot that is about to be submitted, each of which is shown to `visit`.
     pub(super) fn claim(&mut self, mut visit: impl FnMut(&EncodedPass)) -> Vec<Candidate> {
-        (self.fresh, self.fresh_logs, self.backlog) = (false, false, 0);
+        (self.fresh, self.fresh_logs, self.doubtful_logs, self.backlog) = (false, false, false, 0);
         let claim = |(id, entry): (PassId, &mut Entry)| {
             visit(&entry.pass);
             let certain = entry.stage == Stage::Submitted;
             if certain {
                 entry.stage = Stage::Claimed;
             }
+            self.doubtful_logs |= !certain && entry.pass.logs();
             Candidate { id, certain }
         };
         self.entries.range_mut(0..self.next_id).filter(|(_, entry)| entry.is_waiting()).map(claim).collect()
