@@ -12,9 +12,6 @@ use std::sync::Arc;
 pub(super) struct Buffer {
     pub(super) native: wgpu::Buffer,
     pub(super) raw: DispatchBuffer,
-    /// wgpu 31 asks twice for each slice.
-    #[cfg_attr(feature = "wgpu-30", expect(dead_code))]
-    size: u64,
     memory: Arc<Registration>,
 }
 
@@ -36,7 +33,6 @@ impl Buffer {
         DispatchBuffer::custom(Self {
             native: probe::lift_buffer(raw.clone(), desc),
             raw,
-            size: desc.size,
             memory: Arc::new(device.hub.track_buffer(desc)),
         })
     }
@@ -53,15 +49,10 @@ impl BufferInterface for Buffer {
         fn get_mapped_range(&self, range: Range<u64>) -> Result<DispatchBufferMappedRange, wgpu::MapRangeError>;
         fn unmap(&self);
     }
-    since_31! {
-        fn size(&self) -> u64 {
-            self.size
-        }
-
-        forward! {
-            fn usage(&self) -> wgpu::BufferUsages;
-        }
-    }
+    since_31! { forward! {
+        fn size(&self) -> u64;
+        fn usage(&self) -> wgpu::BufferUsages;
+    } }
 }
 
 impl Texture {

@@ -122,22 +122,23 @@ impl PassRecorder {
 
     /// `None` stands for a pipeline that the debugger does not know.
     pub fn set_pipeline(&mut self, pipeline: Option<&Arc<Pipeline>>) {
-        let known = &mut self.pass.pipelines;
-        if let Some(pipeline) = pipeline
-            && !known.iter().rev().any(|record| Arc::ptr_eq(record, &pipeline.record))
-        {
-            let index = known.len() as u32;
-            known.push(pipeline.record.clone());
-            self.used.extend(pipeline.group().map(|_| Used {
-                pipeline: pipeline.clone(),
-                index,
-                run: None,
-                wanted: 1,
-            }));
+        self.current = pipeline.and_then(|pipeline| self.place_in_used(pipeline));
+    }
+
+    /// Lists the pipeline with the pass, if it is new to it. Only one that logs has a place.
+    fn place_in_used(&mut self, pipeline: &Arc<Pipeline>) -> Option<usize> {
+        let listed = &mut self.pass.pipelines;
+        if pipeline.access.is_none() {
+            if !listed.iter().rev().any(|record| Arc::ptr_eq(record, &pipeline.record)) {
+                listed.push(pipeline.record.clone());
+            }
+            return None;
         }
-        let logging = pipeline.filter(|pipeline| pipeline.access.is_some());
-        self.current =
-            logging.and_then(|pipeline| self.used.iter().rposition(|used| Arc::ptr_eq(&used.pipeline, pipeline)));
+        self.used.iter().rposition(|used| Arc::ptr_eq(&used.pipeline, pipeline)).or_else(|| {
+            self.used.push(Used { pipeline: pipeline.clone(), index: listed.len() as u32, run: None, wanted: 1 });
+            listed.push(pipeline.record.clone());
+            Some(self.used.len() - 1)
+        })
     }
 
     /// Counts a dispatch or draw, and gives what to bind for it if its pipeline logs.
@@ -155,7 +156,7 @@ impl PassRecorder {
         Some(Slot::new(access, run.bind_group(&self.core.gpu, access, slot), slot, run.page.layout.slot_offset(slot)))
     }
 
-    /// Counts a dispatch or draw whose pipeline does not log, and gives its number.
+    /// Counts a dispatch or draw, and gives its number. One whose pipeline does not log needs no more.
     #[inline]
     pub fn count_command(&mut self) -> u32 {
         let command = self.commands;
@@ -163,7 +164,7 @@ impl PassRecorder {
         command
     }
 
-    /// The same, for a caller that makes the bind group itself.
+    /// [`Self::next_command`] for a caller that makes the bind group itself.
     pub(super) fn next_window(&mut self) -> Option<wgpu::BufferBinding<'_>> {
         let slot = self.next_slot()?;
         Some(self.used[self.current?].run.as_ref()?.0.page.window(slot))

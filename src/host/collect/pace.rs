@@ -16,9 +16,11 @@ pub(super) struct Pace {
 impl Pace {
     /// Says whether it is time for one.
     pub fn take_turn(&mut self, frame: u64, now_ns: u64) -> bool {
-        self.last.take_if(|(last_frame, last_ns)| frame >= *last_frame + FRAMES || now_ns >= *last_ns + LONGEST_NS);
-        let is_due = self.last.is_none();
-        self.last.get_or_insert((frame, now_ns));
+        let is_due = (self.last)
+            .is_none_or(|(last_frame, last_ns)| frame >= last_frame + FRAMES || now_ns >= last_ns + LONGEST_NS);
+        if is_due {
+            self.last = Some((frame, now_ns));
+        }
         is_due
     }
 

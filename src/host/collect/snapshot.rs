@@ -170,12 +170,12 @@ impl Snapshot {
 fn into_pass(Entry { pass, submission, commands, .. }: Entry, number: u64, elapsed: Elapsed) -> Pass {
     Pass {
         number,
+        instrumented: pass.logs(),
         label: pass.label,
         kind: pass.kind,
         submission,
         frame: pass.frame,
         timing: Timing { elapsed, encoded_ns: pass.encoded_ns },
-        instrumented: !pass.stretches.is_empty(),
         pipelines: pass.pipelines,
         commands,
     }

@@ -221,10 +221,12 @@ impl Program {
 
     /// Collects until every pass has its time, and gives the last.
     fn finish(&mut self) -> Duration {
-        while !matches!(self.timer, Timer::None) && self.timed.0 != self.frames * self.scene.passes {
+        let expected = if matches!(self.timer, Timer::None) { 0 } else { self.frames * self.scene.passes };
+        while self.timed.0 < expected {
             self.wait();
             self.collect();
         }
+        assert_eq!(self.timed.0, expected);
         self.timed.1
     }
 }
