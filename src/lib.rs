@@ -90,6 +90,7 @@ pub use compat::wgpu;
 
 #[cfg(feature = "host")]
 mod attach;
+mod engine;
 #[cfg(feature = "host")]
 mod host;
 mod instrument;
@@ -99,16 +100,15 @@ pub mod record;
 pub mod report;
 
 #[cfg(feature = "host")]
-pub use attach::{Attached, Native, attach, attach_device, attach_device_with, attach_with};
+pub use attach::{Attached, Native, attach, attach_device, attach_device_exact, attach_device_with, attach_with};
+pub use engine::RawLog;
 #[cfg(feature = "host")]
 pub use host::{
     ComputePass, ComputePipeline, Debugger, PipelineError, PipelineLayout, ReadError, RenderPass, RenderPipeline,
     Session, ShaderModule, Summary, Tracked,
 };
-pub use instrument::{
-    EntryPoint, Instrumented, RawLog, ShaderError, ShaderErrorKind, instrument_wgsl, instrument_wgsl_with,
-};
+pub use instrument::{EntryPoint, Instrumented, ShaderError, ShaderErrorKind, instrument_wgsl, instrument_wgsl_with};
 /// The version of naga that the rewriter uses, whichever wgpu is chosen.
 pub use naga;
-pub use options::{Binding, Checks, LoopBudget, OptionError, Options};
+pub use options::{Binding, Checks, LoopBudget, OnFailure, OptionError, Options};
 pub use record::{Filter, Kind, Level, Log, Record, Stage, Value};

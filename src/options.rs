@@ -31,6 +31,17 @@ pub enum LoopBudget {
     Off,
 }
 
+/// What a failure in a shader does to the process.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OnFailure {
+    /// Nothing: it is only reported.
+    #[default]
+    Continue,
+    /// The program runs to its end, and then exits with status 1.
+    Exit,
+}
+
 /// The checks that need no edit to the shader.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Checks {
@@ -59,6 +70,10 @@ pub struct Options {
     pub level: Level,
     /// Only the shaders whose name this matches print. Set it with [`Options::set`].
     pub(crate) shader: Option<Regex>,
+    /// Only the passes whose label this matches print. Set it with [`Options::set`].
+    pub(crate) pass: Option<Regex>,
+    /// Only the passes of these frames print.
+    pub frame: Option<Range<u32>>,
     /// Which invocations print.
     pub filter: Filter,
     /// The bytes of records that a read can hold, from 1 KiB to 1 GiB.
@@ -75,6 +90,10 @@ pub struct Options {
     pub counts: bool,
     /// A file for a report, whose format follows the extension.
     pub report: Option<PathBuf>,
+    /// The files of the `report` settings before the last. See [`Options::reports`].
+    pub(crate) earlier_reports: Vec<PathBuf>,
+    /// What a failure does to the process.
+    pub on_failure: OnFailure,
     /// Where the log is bound. By default, binding 0 of the group after the shader's last.
     pub binding: Option<Binding>,
     /// Whether vertex shaders may write to buffers; if not, they are muted. The runtime sets this
@@ -91,6 +110,8 @@ impl Default for Options {
             off: false,
             level: Level::Debug,
             shader: None,
+            pass: None,
+            frame: None,
             filter: Filter::default(),
             log_size: 64 << 20,
             loop_budget: LoopBudget::Default,
@@ -99,6 +120,8 @@ impl Default for Options {
             watch: Vec::new(),
             counts: false,
             report: None,
+            earlier_reports: Vec::new(),
+            on_failure: OnFailure::Continue,
             binding: None,
             vertex_writes: false,
             early_depth: false,
@@ -111,7 +134,7 @@ impl Default for Options {
 #[non_exhaustive]
 pub enum OptionError {
     /// There is no such key.
-    #[error("unknown setting `{}`; the settings are {}", printable(.key), KEYS.map(|(key, ..)| key).join(", "))]
+    #[error("unknown setting `{}`; the settings are {}", printable(.key), KEYS.iter().map(|entry| entry.0).collect::<Vec<_>>().join(", "))]
     UnknownKey {
         /// The key as given.
         key: String,
@@ -135,12 +158,14 @@ const XYZ: &str = "X[,Y[,Z]], each a number or a range A..B";
 const ONE: &str = "a number or a range A..B";
 
 /// Each key, what it takes, and how it is set.
-const KEYS: [(&str, &str, Setter); 17] = [
+const KEYS: &[(&str, &str, Setter)] = &[
     ("off", SWITCH, |o, v| put(&mut o.off, switch(v))),
     ("level", "debug, info, warn or error", |o, v| {
         put(&mut o.level, Level::ALL.iter().copied().find(|level| level.name() == v))
     }),
     ("shader", "a regular expression", |o, v| put(&mut o.shader, Regex::new(v).ok().map(Some))),
+    ("pass", "a regular expression", |o, v| put(&mut o.pass, Regex::new(v).ok().map(Some))),
+    ("frame", ONE, |o, v| put(&mut o.frame, range(v).map(Some))),
     ("invocation", XYZ, |o, v| put(&mut o.filter.invocation, region(v, 1..4).map(Some))),
     ("workgroup", XYZ, |o, v| put(&mut o.filter.workgroup, region(v, 1..4).map(Some))),
     ("pixel", "X,Y, each a number or a range A..B", |o, v| put(&mut o.filter.pixel, region(v, 2..3).map(Some))),
@@ -153,8 +178,9 @@ const KEYS: [(&str, &str, Setter); 17] = [
     ("watch", "FUNCTION.NAME, or several with commas", |o, v| watched(v).map(|names| o.watch.extend(names))),
     ("counts", SWITCH, |o, v| put(&mut o.counts, switch(v))),
     ("report", "a file ending in .txt, .md, .json, .jsonl, .trace.json, .html, .info or .lcov", |o, v| {
-        put(&mut o.report, report(v).map(Some))
+        report(v).map(|file| o.earlier_reports.extend(o.report.replace(file)))
     }),
+    ("on_failure", "exit or continue", |o, v| put(&mut o.on_failure, on_failure(v))),
     ("binding", "GROUP,BINDING", |o, v| put(&mut o.binding, binding(v).map(Some))),
     ("vertex_writes", SWITCH, |o, v| put(&mut o.vertex_writes, switch(v))),
 ];
@@ -162,8 +188,8 @@ const KEYS: [(&str, &str, Setter); 17] = [
 impl Options {
     /// Sets one key. A switch such as `counts` takes an empty value.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), OptionError> {
-        let (key, expected, set) =
-            KEYS.into_iter().find(|entry| entry.0 == key).ok_or_else(|| OptionError::UnknownKey { key: key.into() })?;
+        let &(key, expected, set) =
+            KEYS.iter().find(|entry| entry.0 == key).ok_or_else(|| OptionError::UnknownKey { key: key.into() })?;
         set(self, value).ok_or_else(|| OptionError::BadValue { key, value: value.into(), expected })
     }
 
@@ -185,6 +211,19 @@ impl Options {
     fn with(mut self, settings: &str) -> Result<Self, OptionError> {
         settings.split_whitespace().try_for_each(|setting| self.apply(setting))?;
         Ok(self)
+    }
+
+    /// The file of each `report` setting, once.
+    pub fn reports(&self) -> Vec<PathBuf> {
+        let mut seen = std::collections::HashSet::new();
+        self.earlier_reports.iter().chain(&self.report).filter(|&file| seen.insert(file)).cloned().collect()
+    }
+
+    /// Takes out [`Options::reports`], for a caller that writes them itself.
+    pub fn take_reports(&mut self) -> Vec<PathBuf> {
+        let reports = self.reports();
+        (self.report, self.earlier_reports) = (None, Vec::new());
+        reports
     }
 
     /// The lowest level at which the shader of this name prints, if it prints at all.
@@ -278,6 +317,14 @@ fn watched(value: &str) -> Option<Vec<String>> {
 
 fn report(value: &str) -> Option<PathBuf> {
     Format::from_path(value).is_ok().then(|| value.into())
+}
+
+fn on_failure(value: &str) -> Option<OnFailure> {
+    match value {
+        "exit" => Some(OnFailure::Exit),
+        "continue" => Some(OnFailure::Continue),
+        _ => None,
+    }
 }
 
 fn binding(value: &str) -> Option<Binding> {

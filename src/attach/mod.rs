@@ -99,6 +99,22 @@ pub fn attach_device_with(
     (device, queue, dbg)
 }
 
+/// [`attach_device`] for a tool that takes charge of the settings and the output itself.
+///
+/// `WGSL_DBG` does not apply, no thread is started, and nothing is printed before the end. Call
+/// [`Attached::ensure_instrumented`] after making pipelines, to treat one without the log as an error.
+pub fn attach_device_exact(
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    options: Options,
+) -> (wgpu::Device, wgpu::Queue, Attached) {
+    let dbg = Attached(crate::host::Hub::new(options, false).session());
+    let (features, limits) = (device.features(), device.limits());
+    let (device, queue) = device::Device::wrap(device, queue, dbg.hub().clone(), features, limits);
+    let (device, queue) = probe::lift_device(device, queue);
+    (device, queue, dbg)
+}
+
 fn is_off_in_env() -> bool {
     Options::default().with_env().is_ok_and(|options| options.off)
 }
@@ -124,6 +140,11 @@ impl Attached {
             dbg.detach();
         }
         dbg
+    }
+
+    /// Gives an error for the first shader that runs without its prints, guards and checks.
+    pub fn ensure_instrumented(&self) -> Result<(), crate::PipelineError> {
+        self.hub().uninstrumented.get().cloned().map_or(Ok(()), Err)
     }
 
     /// Stops printing, timing and tracking for good. What was encoded before can still be read.

@@ -14,7 +14,6 @@ use parking_lot::Mutex;
 use super::device::Device;
 use super::probe;
 use crate::host::Addressing;
-use crate::record::printable;
 use crate::wgpu::{self, custom::*};
 use crate::{Binding, Instrumented, Options, ShaderError};
 
@@ -158,7 +157,9 @@ fn rewrite(
 
 /// Says, once, that a shader runs as it would without us.
 pub(super) fn warn(device: &Device, name: &str, cause: impl Display) {
-    device.hub.note(format!("{} runs without prints, guards or checks: {cause}", printable(name)));
+    let error = crate::PipelineError::Uninstrumented { shader: name.into(), cause: cause.to_string() };
+    device.hub.note(error.to_string());
+    _ = device.hub.uninstrumented.set(error);
 }
 
 pub(super) fn warn_not_wgsl(device: &Device, label: Option<&str>) {

@@ -15,7 +15,6 @@ mod limits;
 mod lower;
 mod output;
 mod probe;
-mod raw;
 mod scan;
 mod shapes;
 mod span;
@@ -24,10 +23,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 pub use error::{ShaderError, ShaderErrorKind};
-#[cfg(feature = "host")]
+#[cfg_attr(not(feature = "host"), allow(unused_imports))]
 pub(crate) use output::unmatched_watch;
 pub use output::{EntryPoint, Instrumented};
-pub use raw::RawLog;
 
 use crate::record::{Shader, printable};
 use crate::{Binding, Checks, LoopBudget, Options};

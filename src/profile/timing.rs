@@ -43,6 +43,8 @@ pub enum Elapsed {
     Invalid,
     /// The pass has timestamp writes of its own, and keeps them.
     OwnTimestamps,
+    /// It is a multiview pass, whose timestamps would take one query for each view.
+    Multiview,
     /// Nothing measured it.
     #[default]
     Unavailable,

@@ -136,6 +136,7 @@ impl Sheet<'_> {
                         log.dropped.push(Dropped {
                             shader: shader.clone(),
                             site: index,
+                            pass: None,
                             count: calls - kept,
                             enough_bytes: None,
                         });

@@ -29,6 +29,9 @@ pub struct Dropped {
     /// The shader that the site is in.
     pub shader: Arc<Shader>,
     pub(crate) site: usize,
+    /// The [number](Pass::number) of the pass that made them. It is `None` for passes that were left
+    /// out of the log, and in a capture of version 1.
+    pub pass: Option<u64>,
     /// How many.
     pub count: u64,
     /// The `log_size` that would have held every print, unless none would have.
@@ -242,7 +245,13 @@ impl Log {
                 let seen = seen.entry((Arc::as_ptr(shader), site)).or_default();
                 *seen += 1;
                 if *seen > wire::FAILURE_EXAMPLES {
-                    self.dropped.push(Dropped { shader: shader.clone(), site, count: 1, enough_bytes: None });
+                    self.dropped.push(Dropped {
+                        shader: shader.clone(),
+                        site,
+                        pass: None,
+                        count: 1,
+                        enough_bytes: None,
+                    });
                 }
                 *seen <= wire::FAILURE_EXAMPLES
             });

@@ -71,6 +71,7 @@ pub fn timing(pass: &Pass) -> (Option<Span>, &'static str) {
         Elapsed::SubmissionWall(span) => (Some(span), "wall time of its whole submission"),
         Elapsed::Invalid => (None, "invalid timestamps"),
         Elapsed::OwnTimestamps => (None, "unavailable: has its own timestamps"),
+        Elapsed::Multiview => (None, "unavailable: a multiview pass"),
         Elapsed::Unavailable => (None, "unavailable"),
     }
 }

@@ -51,6 +51,14 @@ pub enum PipelineError {
         /// The shader's name.
         shader: String,
     },
+    /// Anything else that keeps the log out of a pipeline.
+    #[error("{} runs without prints, guards or checks: {cause}", printable(shader))]
+    Uninstrumented {
+        /// The shader's name.
+        shader: String,
+        /// Why.
+        cause: String,
+    },
 }
 
 /// The same as `Display`, since that is what `unwrap` and a `?` in `main` show.

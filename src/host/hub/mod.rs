@@ -33,11 +33,12 @@ pub(crate) struct Hub {
     profiler: Mutex<Profiler>,
     pub(super) watches: Mutex<Watches>,
     pub(super) delivery: Delivery,
+    pub uninstrumented: std::sync::OnceLock<crate::PipelineError>,
 }
 
 impl Hub {
     /// With `echoes`, logs are printed for as long as the program has never read.
-    pub(super) fn new(options: Options, echoes: bool) -> Arc<Self> {
+    pub fn new(options: Options, echoes: bool) -> Arc<Self> {
         Arc::new(Self {
             clock: Clock::start(),
             inventory: Inventory::default(),
@@ -50,6 +51,7 @@ impl Hub {
             profiler: Mutex::default(),
             watches: Mutex::default(),
             delivery: Delivery::new(echoes),
+            uninstrumented: Default::default(),
         })
     }
 

@@ -57,6 +57,7 @@ impl Backlog {
         let failure = |record: Record| Dropped {
             shader: record.shader().clone(),
             site: record.site_index(),
+            pass: None,
             count: 1,
             enough_bytes: None,
         };

@@ -152,7 +152,7 @@ impl Loader {
             "dropped" => {
                 let DroppedLine { counted, enough_bytes } = parse(line)?;
                 let (shader, site, count) = self.counted(counted)?;
-                self.log.dropped.push(Dropped { shader, site, count, enough_bytes });
+                self.log.dropped.push(Dropped { shader, site, pass: None, count, enough_bytes });
             }
             "count" => {
                 let (shader, site, count) = self.counted(parse(line)?)?;

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Instrumented;
-use crate::Options;
 use crate::record::wire::{self, Header, Layout, Seat};
 use crate::record::words::joined;
 use crate::record::{Log, Origin, Pass, PassKind, Pipeline, Shader, Sheet, Stage};
+use crate::{Instrumented, Options};
 
 /// One shader's log buffer, for any WebGPU host.
 ///

@@ -1,0 +1,5 @@
+//! The runtime's logic, with no wgpu.
+
+mod raw;
+
+pub use raw::RawLog;
