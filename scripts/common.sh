@@ -13,3 +13,6 @@ say() { printf '==> %s\n' "$*" >&2; }
 fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
 have() { command -v "$1" >/dev/null; }
 step() { say "$*"; "$@"; }
+
+# Debian keeps the 64-bit Wine off the path.
+wine_program() { PATH=$PATH:/usr/lib/wine command -v wine64 || command -v wine; }
