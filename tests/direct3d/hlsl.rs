@@ -12,13 +12,15 @@ use crate::wine::{Compiler, Hlsl};
 const ROOT_CONSTANTS: u8 = 100;
 
 /// Translates one entry point. `log` is where our buffer is bound, if anywhere.
+/// `checked` stands for wgpu's `ShaderRuntimeChecks`.
 pub fn translate(
     (module, info): &(Module, ModuleInfo),
     (stage, name): (ShaderStage, &str),
     log: Option<Binding>,
     compiler: Compiler,
+    checked: bool,
 ) -> Result<Hlsl, String> {
-    let options = options(log, compiler);
+    let options = Options { force_loop_bounding: checked, restrict_indexing: checked, ..options(log, compiler) };
     // An override with no default needs some value.
     let required = module.overrides.iter().map(|(_, constant)| constant).filter(|constant| constant.init.is_none());
     let constants = required.filter_map(|constant| constant.id.map(|id| id.to_string()).or(constant.name.clone()));
@@ -37,7 +39,7 @@ fn refusal(error: impl std::fmt::Display) -> String {
     format!("error in naga: {error}")
 }
 
-/// The defaults already bound loops and indices, and zero workgroup memory, as wgpu does.
+/// The defaults already zero workgroup memory, as wgpu does.
 fn options(log: Option<Binding>, compiler: Compiler) -> Options {
     let root_constants = |register| Some(BindTarget { space: ROOT_CONSTANTS, register, ..Default::default() });
     let mut options = Options {

@@ -34,6 +34,9 @@ struct Args {
     /// The compilers. `-debug` has the flags of a debug build of wgpu.
     #[arg(long, value_delimiter = ',', default_value = "fxc,fxc-debug,dxc,dxc-debug", value_parser = target)]
     compilers: Vec<Target>,
+    /// Leaves out wgpu's bounds on loops and indices, as a trusted module does.
+    #[arg(long)]
+    unchecked: bool,
 }
 
 fn target(name: &str) -> Result<Target, &'static str> {
@@ -95,7 +98,7 @@ fn assert_compilers_work(wine: &mut Wine, targets: &[Target]) {
         @compute @workgroup_size(2) fn main() { atomicAdd(&n, 1u); }";
     let module = fixture::compile(&Fixture::new("sample", source).rewrite());
     for &target in targets {
-        let mut hlsl = hlsl::translate(&module, (ShaderStage::Compute, "main"), None, target.compiler).unwrap();
+        let mut hlsl = hlsl::translate(&module, (ShaderStage::Compute, "main"), None, target.compiler, true).unwrap();
         assert_eq!(wine.compile(target, &hlsl), Ok(()), "{target} does not work");
         hlsl.text += "nonsense";
         assert!(wine.compile(target, &hlsl).is_err(), "{target} accepts nonsense");
@@ -149,8 +152,14 @@ fn jobs(args: &Args) -> Result<Vec<Job>, String> {
                     title: format!("{} {} {settings} {target}", fixture.name, entry.name).replace("  ", " "),
                     target,
                     wgsl: shader.wgsl().to_owned(),
-                    instrumented: hlsl::translate(&module, entry_point, shader.binding(), target.compiler),
-                    plain: hlsl::translate(&plain, entry_point, None, target.compiler),
+                    instrumented: hlsl::translate(
+                        &module,
+                        entry_point,
+                        shader.binding(),
+                        target.compiler,
+                        !args.unchecked,
+                    ),
+                    plain: hlsl::translate(&plain, entry_point, None, target.compiler, !args.unchecked),
                 }));
             }
         }
