@@ -10,12 +10,14 @@ use super::{Buffer, Dropped, Log, Record, Shader, Site};
 impl Log {
     /// Writes one object for each record, then for each site that dropped some, then for each buffer.
     ///
+    /// A failing site has its first 16 records in each pass, and the rest count as dropped.
     /// [`Log::notes`] are not records, and are left to the caller.
     pub fn write_jsonl(&self, out: impl Write) -> io::Result<()> {
         let mut out = PrintableJson(out);
-        lines::write(self, &mut out, |stretch: &Stretch, text| push_lines(stretch.records(), text))?;
+        let log = self.with_few_examples();
+        lines::write(&log, &mut out, |stretch: &Stretch, text| push_lines(stretch.records(), text))?;
         let mut rest = String::new();
-        push_lines(&self.dropped, &mut rest);
+        push_lines(&log.dropped, &mut rest);
         push_lines(&self.buffers, &mut rest);
         out.write_all(rest.as_bytes())
     }
@@ -29,7 +31,7 @@ impl<W: Write> Write for PrintableJson<W> {
         let mut done = 0;
         if bytes.iter().fold(0, |most, &byte| byte.max(most)) > b'~' {
             let text = str::from_utf8(bytes).map_err(io::Error::other)?;
-            for (at, c) in text.char_indices().filter(|&(_, c)| c > '~' && super::text::steers(c)) {
+            for (at, c) in text.char_indices().filter(|&(_, c)| c > '~' && super::escape::steers(c)) {
                 write!(self.0, "{}\\u{:04x}", &text[done..at], u32::from(c))?;
                 done = at + c.len_utf8();
             }
@@ -53,13 +55,22 @@ fn push_lines(items: impl IntoIterator<Item = impl Serialize>, out: &mut String)
 
 fn place<M: SerializeMap>(map: &mut M, shader: &Shader, site: &Site) -> Result<(), M::Error> {
     map.serialize_entry("level", &site.level)?;
-    map.serialize_entry("shader", shader.name())?;
+    map.serialize_entry("shader", shader.locate(site).file)?;
     map.serialize_entry("function", &site.function)?;
     map.serialize_entry("line", &site.line)
 }
 
 fn where_set<M: SerializeMap>(map: &mut M, key: &str, value: Option<impl Serialize>) -> Result<(), M::Error> {
     value.map_or(Ok(()), |value| map.serialize_entry(key, &value))
+}
+
+/// A record's second party. It names its file only if that is another.
+#[derive(serde::Serialize)]
+struct Other<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shader: Option<&'a str>,
+    line: u32,
+    invocation: Vec<u32>,
 }
 
 impl Serialize for Record<'_> {
@@ -76,6 +87,12 @@ impl Serialize for Record<'_> {
         place(&mut map, self.shader(), self.site())?;
         map.serialize_entry("stage", &invocation.stage)?;
         map.serialize_entry("invocation", invocation.coordinates())?;
+        let other = self.other().map(|other| Other {
+            shader: (other.site.file != self.site().file).then_some(other.location.file),
+            line: other.location.line,
+            invocation: other.invocation.coordinates().to_vec(),
+        });
+        where_set(&mut map, "other", other)?;
         map.serialize_entry("message", &self.message())?;
         map.serialize_entry("values", &Values(*self))?;
         where_set(&mut map, "unit", self.unit())?;
@@ -96,6 +113,7 @@ impl Serialize for Dropped {
         place(&mut map, &self.shader, self.site())?;
         map.serialize_entry("of", &self.site().kind)?;
         map.serialize_entry("count", &self.count)?;
+        where_set(&mut map, "pass", self.pass)?;
         map.serialize_entry("message", &self.message())?;
         map.end()
     }

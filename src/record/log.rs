@@ -25,6 +25,7 @@ pub struct Log {
 
 /// The calls of one site whose records were counted but not kept.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Dropped {
     /// The shader that the site is in.
     pub shader: Arc<Shader>,
@@ -49,7 +50,8 @@ impl Dropped {
         let (count, kind) = (self.count, self.site().kind);
         let plural = if count == 1 { "" } else { "s" };
         if kind.is_failure() {
-            return format!("{count} more {kind} failure{plural} here");
+            let noun = if self.site().is_failure() { "failure" } else { "warning" };
+            return format!("{count} more {kind} {noun}{plural} here");
         }
         let advice = match self.enough_bytes {
             Some(bytes @ ..0x10_0000) => format!("log_size={}KiB would have been enough", bytes.div_ceil(1 << 10)),
@@ -191,13 +193,14 @@ impl Log {
 
     /// The records of asserts, hangs and checks.
     pub fn failures(&self) -> impl Iterator<Item = Record<'_>> {
-        self.records().filter(|record| record.kind().is_failure())
+        self.records().filter(|record| record.site().is_failure())
     }
 
     /// Gives an error if any assert, loop guard or check reported a failure.
     pub fn ensure_ok(&self) -> Result<(), Failures> {
-        let kept = self.failures().map(|record| (1, record.to_string()));
-        let counted = self.dropped.iter().filter(|dropped| dropped.site().kind.is_failure());
+        let log = self.with_few_examples();
+        let kept = log.failures().map(|record| (1, record.to_string()));
+        let counted = log.dropped.iter().filter(|dropped| dropped.site().is_failure());
         let (counts, lines): (Vec<u64>, Vec<_>) =
             kept.chain(counted.map(|dropped| (dropped.count, dropped.to_string()))).unzip();
         match counts.into_iter().fold(0, u64::saturating_add) {
@@ -280,7 +283,7 @@ impl Log {
 
         join(
             &mut self.dropped,
-            |dropped| (&dropped.shader, dropped.site),
+            |dropped| (&dropped.shader, dropped.site, dropped.pass),
             |sum, dropped| {
                 sum.count = sum.count.saturating_add(dropped.count);
                 sum.enough_bytes = sum.enough_bytes.zip(dropped.enough_bytes).map(|(a, b)| a.max(b));
@@ -288,7 +291,7 @@ impl Log {
         );
         join(
             &mut self.counts,
-            |count| (&count.shader, count.site),
+            |count| (&count.shader, count.site, None),
             |sum, count| {
                 sum.count = sum.count.saturating_add(count.count);
             },
@@ -301,12 +304,12 @@ fn extend(passes: &mut Vec<Pass>, more: Vec<Pass>) {
     if passes.is_empty() { *passes = more } else { passes.extend(more) }
 }
 
-/// Adds each item to the first one of its site.
-fn join<T>(items: &mut Vec<T>, site: impl Fn(&T) -> (&Arc<Shader>, usize), add: impl Fn(&mut T, T)) {
+/// Adds each item to the first one of its site and pass.
+fn join<T>(items: &mut Vec<T>, site: impl Fn(&T) -> (&Arc<Shader>, usize, Option<u64>), add: impl Fn(&mut T, T)) {
     let mut places = FxHashMap::default();
     for item in std::mem::take(items) {
-        let (shader, site) = site(&item);
-        let place = *places.entry((Arc::as_ptr(shader), site)).or_insert(items.len());
+        let (shader, site, pass) = site(&item);
+        let place = *places.entry((Arc::as_ptr(shader), site, pass)).or_insert(items.len());
         match items.get_mut(place) {
             Some(sum) => add(sum, item),
             None => items.push(item),

@@ -2,17 +2,24 @@
 //!
 //! Nothing here knows naga or wgpu.
 
+mod debug_info;
 mod decode;
+mod escape;
+mod examples;
 mod filter;
 mod jsonl;
 mod lines;
 mod log;
+mod message;
 mod number;
 mod order;
 mod parts;
+mod party;
 mod pass;
+mod shader;
 mod shape;
 mod site;
+mod source;
 mod specifier;
 mod text;
 mod value;
@@ -20,17 +27,23 @@ mod view;
 pub(crate) mod wire;
 pub(crate) mod words;
 
+pub(crate) use debug_info::DebugInfo;
 pub(crate) use decode::{Origin, Sheet};
+pub use escape::printable;
+pub(crate) use escape::printable_message;
 pub use filter::{Filter, Region};
 pub(crate) use jsonl::PrintableJson;
 pub use log::{Buffer, Dropped, Failures, LineCount, Log};
 pub use number::Number;
+pub use party::Party;
 pub use pass::{Command, Pass, PassKind, Pipeline};
+pub use shader::Shader;
 pub use shape::{Member, Scalar, Shape};
 pub(crate) use site::Piece;
-pub use site::{Kind, Level, Shader, Site, Stage};
+pub use site::{Access, Kind, Level, Site, Stage};
+pub use source::{Location, SourceFile};
 pub(crate) use specifier::{Fragment, Specifier};
-pub(crate) use text::printable_message;
-pub use text::{TextStyle, printable};
+pub use text::TextStyle;
+pub(crate) use text::hang_warning;
 pub use value::{FromValue, Value};
 pub use view::{Invocation, Record};

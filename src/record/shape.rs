@@ -62,6 +62,7 @@ impl Scalar {
 /// low word first), and an array of no fixed length starts with its length.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Shape {
     /// A scalar, or an atomic.
     Scalar(Scalar),

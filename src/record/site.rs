@@ -1,11 +1,13 @@
 //! The site table: everything about a message that stays on the host.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Scalar, Shape, Specifier, wire};
+use super::{Scalar, Shape, Specifier};
+
+/// A second party follows a record's values: its site's number, then its invocation's x, y and z.
+pub(crate) const PARTY_WORDS: usize = 4;
 
 /// Declares an enum whose variants have one lowercase name in text, JSON and settings.
 macro_rules! named {
@@ -36,12 +38,13 @@ macro_rules! named {
 
 named! {
     /// What a site reports.
+    #[non_exhaustive]
     Kind {
         /// A print, in any spelling, or a watched variable.
         Log = "log",
         /// A `console.assert` that did not hold.
         Assert = "assert",
-        /// A loop that passed its budget.
+        /// A loop that was stopped.
         Hang = "hang",
         /// An index or texel out of bounds.
         Bounds = "bounds",
@@ -51,13 +54,29 @@ named! {
         Division = "division",
         /// A block whose runs are counted. It makes no records.
         Count = "count",
+        /// Arithmetic on a NaN or a denormal from outside the shader, or a binding that is no whole number of elements.
+        Input = "input",
+        /// An integer that wrapped, a shift past the width, or a conversion out of range.
+        Overflow = "overflow",
+        /// Two accesses with nothing to order them. [`Record::other`](super::Record::other) has the second.
+        Race = "race",
+        /// A barrier that only part of a workgroup reached.
+        Barrier = "barrier",
+        /// One statement of a recorded invocation.
+        Step = "step",
     }
 }
 
 impl Kind {
-    /// Whether it says that something is wrong. Filters do not apply to failures.
+    /// Whether it says that something is wrong. Such records are counted exactly, and no filter applies to them.
+    ///
+    /// A site of such a kind can still be a mere warning; [`Site::is_failure`] says whether a run has failed.
     pub fn is_failure(self) -> bool {
-        !matches!(self, Self::Log | Self::Count)
+        match self {
+            Self::Assert | Self::Hang | Self::Bounds | Self::Nan | Self::Division => true,
+            Self::Input | Self::Overflow | Self::Race | Self::Barrier => true,
+            Self::Log | Self::Count | Self::Step => false,
+        }
     }
 }
 
@@ -77,6 +96,7 @@ named! {
 
 named! {
     /// A shader stage that can log.
+    #[non_exhaustive]
     Stage {
         /// `@compute`
         Compute = "compute",
@@ -103,9 +123,29 @@ pub(crate) enum Piece {
     Value(Option<Specifier>),
     /// The name of the record's mark.
     Mark,
+    /// The invocation of the record's second party: `[16,0,0]`.
+    OtherInvocation,
+    /// The place of the second party: `line 8`, or `lib.wgsl:8` if that is another file.
+    OtherPlace,
+    /// The [`Site::access`] of the second party's site.
+    OtherAccess,
 }
 
-/// A place in a shader that reports something.
+named! {
+    /// What a site does to memory, in the words of a message.
+    #[non_exhaustive]
+    Access {
+        /// A load.
+        Read = "read",
+        /// A store.
+        Write = "written",
+    }
+}
+
+/// A place in a shader that reports something: a print, an assert, a loop guard, a check, a counted block or a step.
+///
+/// The rewriter makes one for each, and the GPU writes only its number and raw values. All else that a record
+/// shows is here. [`Shader::locate`](super::Shader::locate) gives its file and range.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Site {
@@ -115,130 +155,67 @@ pub struct Site {
     pub level: Level,
     /// The function that it is in.
     pub function: String,
-    /// Its line in the user's text, from 1.
+    /// Its file, as an index into [`Shader::files`](super::Shader::files).
+    #[serde(default)]
+    pub file: usize,
+    /// Its line in that file, from 1.
     pub line: u32,
     /// Its column, in characters from 1.
     pub column: u32,
+    /// The line and column just after its last character. A capture of version 1 has none.
+    #[serde(default)]
+    pub(crate) end: Option<[u32; 2]>,
     /// The types of its values.
     pub shapes: Vec<Shape>,
     /// The source text of each value.
     pub names: Vec<String>,
-    /// For a counted block, the lines on which its statements start.
+    /// For a counted block, the lines of its file on which its statements start.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<u32>,
+    /// The file and line of those of its statements that were included from other files.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) included_lines: Vec<(usize, u32)>,
     pub(crate) pieces: Vec<Piece>,
     /// The type of the mark, where its records have one.
     pub(crate) mark: Option<Scalar>,
+    /// Whether its records end in a second party: a site's number, then an invocation's x, y and z.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) has_other: bool,
+    /// What it does to memory, if it can be one end of a race.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub access: Option<Access>,
 }
 
-/// A shader's text and its sites: all that is needed to decode what it logged.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Table")]
-pub struct Shader {
-    #[serde(flatten)]
-    table: Table,
-    /// The words in a record of each site, unless that depends on the record.
-    #[serde(skip)]
-    lengths: Vec<Option<usize>>,
-    /// Whether a message can hold a character that would steer a terminal.
-    #[serde(skip)]
-    has_controls: bool,
-}
-
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-struct Table {
-    name: String,
-    source: String,
-    sites: Vec<Site>,
-    marks: BTreeMap<i64, String>,
-    /// Whether its records have a word for the unit.
-    units: bool,
-}
-
-impl TryFrom<Table> for Shader {
-    type Error = &'static str;
-
-    fn try_from(table: Table) -> Result<Self, Self::Error> {
-        let sound = |site: &Site| {
-            site.shapes.iter().all(Shape::is_sound)
-                && site.names.len() == site.shapes.len()
-                && site.mark.is_none_or(|scalar| scalar.words() == 1)
-        };
-        if !table.sites.iter().all(sound) {
-            return Err("a site has a type that no shader can have");
+impl Site {
+    /// A site with no message and no values yet. `start` and `end` are each a line and a column in the text that is
+    /// rewritten; [`Shader::new`](super::Shader::new) moves them to the user's own files.
+    pub(crate) fn new(kind: Kind, level: Level, function: String, start: [u32; 2], end: [u32; 2]) -> Self {
+        Self {
+            kind,
+            level,
+            function,
+            file: 0,
+            line: start[0],
+            column: start[1],
+            end: Some(end),
+            shapes: Vec::new(),
+            names: Vec::new(),
+            lines: Vec::new(),
+            included_lines: Vec::new(),
+            pieces: Vec::new(),
+            mark: None,
+            has_other: false,
+            access: None,
         }
-        let mut shader = Self::new(table.name, table.source, table.sites, table.marks, table.units);
-        // Names in a stored table have not been through a WGSL parser.
-        shader.has_controls = true;
-        Ok(shader)
-    }
-}
-
-impl Shader {
-    pub(crate) fn new(
-        name: String,
-        source: String,
-        sites: Vec<Site>,
-        marks: BTreeMap<i64, String>,
-        units: bool,
-    ) -> Self {
-        let texts = sites.iter().flat_map(|site| &site.pieces).filter_map(|piece| match piece {
-            Piece::Text(text) => Some(text),
-            _ => None,
-        });
-        let has_controls = texts.chain(marks.values()).any(|text| text.contains(super::text::steers));
-        let table = Table { name, source, sites, marks, units };
-        let mut shader = Self { table, lengths: Vec::new(), has_controls };
-        shader.lengths = (shader.sites().iter())
-            .map(|site| {
-                site.shapes
-                    .iter()
-                    .try_fold(shader.values_at(site), |sum, shape| Some(sum.saturating_add(shape.fixed_words()?)))
-            })
-            .collect();
-        shader
     }
 
-    /// The file name or label.
-    pub fn name(&self) -> &str {
-        &self.table.name
+    /// Whether a record of it fails a run. A check of level `warn`, such as a race between equal writes, does not.
+    pub fn is_failure(&self) -> bool {
+        self.kind.is_failure() && self.level == Level::Error
     }
 
-    /// The user's text.
-    pub fn source(&self) -> &str {
-        &self.table.source
-    }
-
-    /// Its sites. A site's number is its index here.
-    pub fn sites(&self) -> &[Site] {
-        &self.table.sites
-    }
-
-    /// The name that a comment gave to a mark.
-    pub fn mark_name(&self, mark: i64) -> Option<&str> {
-        self.table.marks.get(&mark).map(String::as_str)
-    }
-
-    pub(super) fn has_controls(&self) -> bool {
-        self.has_controls
-    }
-
-    /// Where the values start in a record of `site`.
-    #[inline]
-    pub(crate) fn values_at(&self, site: &Site) -> usize {
-        wire::RECORD_HEAD_WORDS + usize::from(self.table.units) + usize::from(site.mark.is_some())
-    }
-
-    pub(crate) fn fixed_words(&self, site: usize) -> Option<usize> {
-        *self.lengths.get(site)?
-    }
-
-    /// The length of the record at the start of `words`, if all of it is there.
-    pub(crate) fn measure(&self, site: usize, words: &[u32]) -> Option<usize> {
-        let len = self.fixed_words(site).or_else(|| {
-            let site = self.sites().get(site)?;
-            (site.shapes.iter()).try_fold(self.values_at(site), |at, shape| Some(at + shape.measure(words.get(at..)?)?))
-        })?;
-        (len <= words.len()).then_some(len)
+    /// The file and line of each statement of a counted block.
+    pub(crate) fn counted_lines(&self) -> impl Iterator<Item = (usize, u32)> {
+        self.lines.iter().map(|&line| (self.file, line)).chain(self.included_lines.iter().copied())
     }
 }

@@ -1,20 +1,20 @@
 //! A log as lines of text.
 
-use std::borrow::Cow;
 use std::fmt::{self, Write as _};
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
+use super::escape::{escape, printable, printable_message, steers};
 use super::lines::{self, Stretch};
-use super::{Dropped, Level, Log, Record, Shader, Site, Stage};
+use super::{Dropped, Level, Log, Pass, Record, Shader, Site, Stage};
 
 const FAINT: Style = Style::new().dimmed();
 const HEADING: Style = Style::new().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 
-/// How [`Log::write_text`] writes. The default is plain and complete.
+/// How [`Log::write_text`] writes. The default is plain, with every print.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TextStyle {
     /// Whether to use ANSI colours.
@@ -30,32 +30,6 @@ impl TextStyle {
     }
 }
 
-/// Whether a character could steer a terminal, or reorder the text around it.
-pub(super) fn steers(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// `text` with its control characters escaped, so that it stays on its line and cannot steer a terminal.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    escape(text, steers)
-}
-
-/// [`printable`] for a message, whose own `\n` and `\t` are meant.
-pub(crate) fn printable_message(text: &str) -> Cow<'_, str> {
-    escape(text, |c| steers(c) && !matches!(c, '\n' | '\t'))
-}
-
-fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
-    if !text.contains(&needs_escape) {
-        return text.into();
-    }
-    let mut escaped = String::new();
-    for c in text.chars() {
-        if needs_escape(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
-    }
-    escaped.into()
-}
-
 /// The text on either side of the invocation, which is the same for all records of a site.
 struct Frame<'a> {
     site: &'a Site,
@@ -66,9 +40,15 @@ struct Frame<'a> {
 impl<'a> Frame<'a> {
     fn new(shader: &Shader, site: &'a Site, style: TextStyle) -> Self {
         let (mut before, mut after) = (String::new(), String::from(" "));
-        style.paint(FAINT, format_args!("{}:{} ", printable(shader.name()), site.line), &mut before);
+        style.paint(FAINT, format_args!("{} ", shader.locate(site)), &mut before);
         match site.level {
-            _ if site.kind.is_failure() => style.paint(ERROR, format_args!("error ({}): ", site.kind), &mut after),
+            level if site.kind.is_failure() => {
+                // A line number alone is of little use in a text that the user has never seen.
+                let function =
+                    if shader.knows_file(site) { String::new() } else { format!(" in {}", printable(&site.function)) };
+                let colour = if site.is_failure() { ERROR } else { WARNING };
+                style.paint(colour, format_args!("{level} ({}){function}: ", site.kind), &mut after);
+            }
             Level::Debug => style.paint(FAINT, "debug: ", &mut after),
             Level::Info => {}
             Level::Warn => style.paint(WARNING, "warn: ", &mut after),
@@ -106,6 +86,11 @@ fn write_records<'a>(records: impl Iterator<Item = Record<'a>>, style: TextStyle
     }
 }
 
+/// What every view says of a dispatch or draw of `pass` in which a loop was cut short.
+pub(crate) fn hang_warning(pass: &Pass) -> String {
+    format!("a loop ran away, so this {}'s results are not to be trusted", pass.kind.command_name())
+}
+
 fn write_heading(&Stretch { pass, command, stage, .. }: &Stretch, style: TextStyle, out: &mut String) {
     let label = |label: &Option<std::sync::Arc<str>>| {
         label.as_deref().map_or(String::new(), |label| format!(" \"{}\"", printable(label)))
@@ -119,18 +104,24 @@ fn write_heading(&Stretch { pass, command, stage, .. }: &Stretch, style: TextSty
         style.paint(HEADING, format_args!(", {stage}"), out);
     }
     if command.hung {
-        style.paint(ERROR, format_args!(": a loop ran away, so this {unit}'s results are not to be trusted"), out);
+        style.paint(ERROR, format_args!(": {}", hang_warning(pass)), out);
     }
     out.push('\n');
 }
 
 impl Log {
     /// Writes the log as text: `scan.wgsl:12 [3,0,0] message`, under a heading for each dispatch or draw.
+    ///
+    /// A failing site shows its first 16 records in each pass, and the rest are counted.
     pub fn write_text(&self, mut out: impl Write, style: TextStyle) -> io::Result<()> {
+        self.with_few_examples().write_every_line(&mut out, style)
+    }
+
+    fn write_every_line(&self, out: &mut dyn Write, style: TextStyle) -> io::Result<()> {
         let mut rest = String::new();
         match style.max_prints.filter(|&most| most < self.record_count()) {
             Some(most) => self.abridge(most, style, &mut rest),
-            None => lines::write(self, &mut out, |stretch: &Stretch, text| {
+            None => lines::write(self, out, |stretch: &Stretch, text| {
                 if stretch.opens {
                     write_heading(stretch, style, text);
                 }
@@ -138,7 +129,7 @@ impl Log {
             })?,
         }
         for dropped in &self.dropped {
-            style.paint(if dropped.site().kind.is_failure() { ERROR } else { WARNING }, dropped, &mut rest);
+            style.paint(if dropped.site().is_failure() { ERROR } else { WARNING }, dropped, &mut rest);
             rest.push('\n');
         }
         for buffer in &self.buffers {
@@ -200,6 +191,7 @@ impl fmt::Display for Record<'_> {
 
 impl fmt::Display for Dropped {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{} dropped: {}", printable(self.shader.name()), self.site().line, self.message())
+        let pass = self.pass.map_or(String::new(), |pass| format!(" in pass {pass}"));
+        write!(f, "{} dropped{pass}: {}", self.shader.locate(self.site()), self.message())
     }
 }

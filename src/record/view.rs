@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::number::push_integer;
-use super::{Command, Kind, Level, Number, Pass, Piece, Shader, Site, Stage, Value, wire};
+use super::{Command, Kind, Level, Location, Number, Pass, Shader, Site, Stage, Value, wire};
 
 /// The invocation that made a record. Invocations sort as their records do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -110,9 +110,14 @@ impl<'a> Record<'a> {
         self.site.level
     }
 
-    /// Its line in the user's text, from 1.
+    /// Its line in the user's file, from 1.
     pub fn line(self) -> u32 {
         self.site.line
+    }
+
+    /// Its file and range.
+    pub fn location(self) -> Location<'a> {
+        self.shader.locate(self.site)
     }
 
     /// Who made it.
@@ -145,46 +150,6 @@ impl<'a> Record<'a> {
     #[inline]
     pub fn get<T: super::FromValue>(self, index: usize) -> Option<T> {
         self.values().nth(index)?.get()
-    }
-
-    /// Its text.
-    pub fn message(self) -> String {
-        let mut message = String::new();
-        self.write_message(&mut message);
-        message
-    }
-
-    /// Appends its text, for callers that reuse one buffer.
-    #[inline]
-    pub fn write_message(self, out: &mut String) {
-        self.write_pieces(&self.site.pieces, out);
-    }
-
-    /// Appends the text of the first pieces of its site.
-    #[inline]
-    pub(crate) fn write_pieces(self, pieces: &[Piece], out: &mut String) {
-        let mut values = self.values();
-        for piece in pieces {
-            match piece {
-                Piece::Text(text) if text == " " => out.push(' '),
-                Piece::Text(text) => out.push_str(text),
-                Piece::Value(specifier) => {
-                    if let Some(value) = values.next() {
-                        value.write(*specifier, out);
-                    }
-                }
-                Piece::Mark => {
-                    let mark = self.mark().unwrap_or_default();
-                    match self.shader.mark_name(mark) {
-                        Some(name) => out.push_str(name),
-                        None => {
-                            out.push_str("mark ");
-                            push_integer(out, mark);
-                        }
-                    }
-                }
-            }
-        }
     }
 
     /// The record as the GPU wrote it.

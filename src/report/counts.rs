@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::record::{Log, Shader, printable};
+use super::sources::{self, Files};
+use crate::record::{Log, SourceFile, printable};
 
 /// How often a line ran. It may hold several blocks, as `if a { b(); }` does.
 #[derive(Clone, Copy, Default)]
@@ -25,31 +26,33 @@ impl fmt::Display for Runs {
     }
 }
 
-/// The runs of each line on which a statement starts, for each counted shader.
-pub fn by_line(log: &Log) -> Vec<(&Arc<Shader>, BTreeMap<u32, Runs>)> {
-    let (mut shaders, mut places) = (Vec::new(), FxHashMap::default());
+/// The runs of each line of a file on which a statement starts.
+pub struct CountedFile<'a> {
+    pub file: SourceFile<'a>,
+    pub runs: BTreeMap<u32, Runs>,
+}
+
+/// Each counted file. One that several shaders include has the sum of their runs.
+pub fn by_line(log: &Log) -> Vec<CountedFile<'_>> {
+    let mut files = Files::default();
+    let mut by_shader = FxHashMap::<_, Runs>::default();
     for block in log.counts() {
-        let place = *places.entry(Arc::as_ptr(&block.shader)).or_insert(shaders.len());
-        if place == shaders.len() {
-            shaders.push((&block.shader, BTreeMap::new()));
-        }
-        for &line in &block.site().lines {
-            let runs: &mut Runs = shaders[place].1.entry(line).or_default();
+        for (file, line) in block.site().counted_lines() {
+            let key = (files.number(&block.shader, file), line, Arc::as_ptr(&block.shader));
+            let runs = by_shader.entry(key).or_default();
             *runs = Runs { most: block.count.max(runs.most), gap: runs.gap || block.count == 0 };
         }
     }
-    shaders
+    let mut counted: Vec<_> = files.all.into_iter().map(|file| CountedFile { file, runs: BTreeMap::new() }).collect();
+    for ((file, line, _), runs) in by_shader {
+        let sum = counted[file].runs.entry(line).or_insert(Runs { most: 0, gap: true });
+        *sum = Runs { most: sum.most.saturating_add(runs.most), gap: sum.gap && runs.gap };
+    }
+    counted
 }
 
 fn lines_run(runs: &BTreeMap<u32, Runs>) -> usize {
     runs.values().filter(|runs| runs.most > 0).count()
-}
-
-/// A shader's lines, safe to show.
-pub fn source_lines(shader: &Shader) -> impl Iterator<Item = String> {
-    let source = shader.source();
-    let lines = source.strip_prefix('\u{feff}').unwrap_or(source).lines();
-    lines.map(|line| printable(&line.replace('\t', "    ")).into_owned())
 }
 
 pub fn write_listing(log: &Log, out: &mut dyn Write) -> io::Result<()> {
@@ -63,12 +66,13 @@ pub fn write_listing(log: &Log, out: &mut dyn Write) -> io::Result<()> {
 /// The listing in [`Format::Counts`](super::Format) alone, to follow a log's text. Empty without `counts`.
 pub fn listing(log: &Log) -> String {
     let mut text = String::new();
-    for (shader, runs) in by_line(log) {
+    for CountedFile { file, runs } in by_line(log) {
         let ran = lines_run(&runs);
-        text += &format!("-- {}: {ran} of {} lines ran\n", printable(shader.name()), runs.len());
+        text += &format!("-- {}: {ran} of {} lines ran\n", printable(file.name()), runs.len());
         let runs_width = runs.values().map(|runs| runs.to_string().len()).fold(0, usize::max);
-        let number_width = shader.source().lines().count().to_string().len();
-        for (line, number) in source_lines(shader).zip(1..) {
+        let lines = sources::printable_lines(file);
+        let number_width = lines.last().map_or(0, |(number, _)| number.to_string().len());
+        for (number, line) in lines {
             let runs = runs.get(&number).map_or(String::new(), Runs::to_string);
             text += format!("{runs:>runs_width$} | {number:>number_width$} | {line}").trim_end();
             text.push('\n');
@@ -78,8 +82,8 @@ pub fn listing(log: &Log) -> String {
 }
 
 pub fn write_lcov(log: &Log, out: &mut dyn Write) -> io::Result<()> {
-    for (shader, runs) in by_line(log) {
-        writeln!(out, "TN:\nSF:{}", printable(shader.name()))?;
+    for CountedFile { file, runs } in by_line(log) {
+        writeln!(out, "TN:\nSF:{}", printable(file.name()))?;
         runs.iter().try_for_each(|(line, runs)| writeln!(out, "DA:{line},{}", runs.most))?;
         let ran = lines_run(&runs);
         writeln!(out, "LF:{}\nLH:{ran}\nend_of_record", runs.len())?;

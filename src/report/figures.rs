@@ -1,7 +1,7 @@
 //! The wording that the views share: units, titles, and what is known about a time.
 
 use crate::profile::{Adapter, Elapsed, Leak, Span};
-use crate::record::{Command, Log, Pass, Shader, Site, printable};
+use crate::record::{Command, Log, Pass, hang_warning, printable};
 
 /// A quantity in the largest of `units`, each `step` times the one before, that keeps it above 1.
 fn scaled(value: u64, step: f64, units: &[&str]) -> String {
@@ -29,10 +29,6 @@ pub fn label(label: &str) -> String {
     if label.is_empty() { "(no label)".to_owned() } else { printable(label).into_owned() }
 }
 
-pub fn place(shader: &Shader, site: &Site) -> String {
-    format!("{}:{}", printable(shader.name()), site.line)
-}
-
 fn labelled(noun: &str, number: u64, label: Option<&str>) -> String {
     format!("{noun} {number}{}", label.map_or(String::new(), |label| format!(" \"{}\"", printable(label))))
 }
@@ -57,8 +53,7 @@ pub fn leak(leak: &Leak) -> String {
 pub fn warnings(log: &Log) -> Vec<String> {
     let hung = log.passes().iter().flat_map(|pass| {
         pass.commands.iter().filter(|command| command.hung).map(move |command| {
-            let (pass, command) = (pass_title(pass), command_title(pass, command));
-            format!("a loop ran away in {pass}, {command}, so its results are not to be trusted")
+            format!("{}, {}: {}", pass_title(pass), command_title(pass, command), hang_warning(pass))
         })
     });
     hung.chain(log.notes().iter().cloned()).collect()

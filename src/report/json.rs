@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::series::Catalog;
+use super::series::{Catalog, Tally};
 use super::{counts, figures, summary};
 use crate::profile::{Adapter, Allocation, AllocatorReport, Elapsed, Frames, LabelTotal, Leak, MemoryTotals};
 use crate::profile::{PassStats, Sample};
-use crate::record::{Buffer, Dropped, Log, Pass, PassKind};
+use crate::record::{Buffer, Dropped, Location, Log, Pass, PassKind};
 
 /// Raised when a field changes its meaning or goes. New fields do not raise it.
 const VERSION: u32 = 1;
@@ -20,6 +20,7 @@ struct Report<'a> {
     version: u32,
     adapter: Option<&'a Adapter>,
     failures: Vec<Value>,
+    warnings: Vec<Value>,
     notes: Vec<String>,
     dropped: &'a [Dropped],
     frames: Option<Frames>,
@@ -96,28 +97,36 @@ fn lines<S: Serializer>(pass: &&Pass, serializer: S) -> Result<S::Ok, S::Error> 
 
 pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
     let (catalog, profile) = (Catalog::new(log), &log.profile);
-    let failures = catalog.failures().map(|(_, tally)| {
+    let finding = |(_, tally): (usize, &Tally)| {
+        let Location { file, line, column, end_line, end_column } = tally.location();
         json!({
             "kind": tally.site.kind,
-            "shader": tally.shader.name(),
+            "shader": file,
             "function": tally.site.function,
-            "line": tally.site.line,
+            "line": line,
+            "column": column,
+            "end_line": end_line,
+            "end_column": end_column,
             "count": tally.calls(),
             "example": tally.example.map(|(_, record)| record.to_string()),
         })
+    };
+    let (failures, warnings): (Vec<_>, Vec<_>) = catalog.failures().partition(|(_, tally)| tally.site.is_failure());
+    let counts = counts::by_line(log).into_iter().map(|counted| {
+        let lines = counted.runs.iter().map(|(line, runs)| json!({ "line": line, "runs": runs.most }));
+        json!({ "shader": counted.file.name(), "lines": lines.collect::<Value>() })
     });
-    let counts = counts::by_line(log).into_iter().map(|(shader, runs)| {
-        let lines = runs.iter().map(|(line, runs)| json!({ "line": line, "runs": runs.most }));
-        json!({ "shader": shader.name(), "lines": lines.collect::<Value>() })
-    });
+    let few = log.with_few_examples();
+    let passes = log.passes().iter().zip(few.passes());
     let basis = |basis| if profile.adapter.is_some() { basis } else { "unavailable" };
     let report = Report {
         format: "wgsl-dbg report",
         version: VERSION,
         adapter: profile.adapter.as_deref(),
-        failures: failures.collect(),
+        failures: failures.into_iter().map(finding).collect(),
+        warnings: warnings.into_iter().map(finding).collect(),
         notes: figures::warnings(log),
-        dropped: log.dropped(),
+        dropped: few.dropped(),
         frames: profile.frames,
         labels: &profile.passes,
         memory: Memory {
@@ -132,7 +141,7 @@ pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
         values: summary::rows(log, &catalog),
         counts: counts.collect(),
         buffers: log.buffers(),
-        passes: log.passes().iter().map(|pass| PassEntry { facts: PassFacts::new(pass), messages: pass }).collect(),
+        passes: passes.map(|(pass, messages)| PassEntry { facts: PassFacts::new(pass), messages }).collect(),
     };
     serde_json::to_writer_pretty(&mut *out, &report)?;
     writeln!(out)

@@ -23,6 +23,7 @@ mod json;
 mod overview;
 mod page;
 mod series;
+mod sources;
 mod summary;
 mod table;
 mod trace;

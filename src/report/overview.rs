@@ -49,7 +49,8 @@ fn failures(catalog: &Catalog, document: &mut Document) -> io::Result<()> {
     document.heading(2, "Failures")?;
     let rows = catalog.failures().map(|(_, tally)| {
         let example = tally.example.map(|(_, record)| format!("{} {}", record.invocation(), record.message()));
-        [tally.site.kind.to_string(), tally.place(), tally.calls().to_string(), example.unwrap_or(tally.template())]
+        let kind = format!("{}{}", tally.site.kind, if tally.site.is_failure() { "" } else { " (warning)" });
+        [kind, tally.place(), tally.calls().to_string(), example.unwrap_or(tally.template())]
     });
     document.table(["kind", "site", ">count", "first example"], rows)
 }

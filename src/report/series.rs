@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::figures;
-use crate::record::{Log, Piece, Record, Shader, Shape, Site, Stage, printable_message};
+use crate::record::{Location, Log, Piece, Record, Shader, Shape, Site, Stage, printable_message};
 
 /// A mark can be any run-time number. Past this many of a site's, the rest share one series.
 const MAX_MARKS: usize = 64;
@@ -29,8 +29,12 @@ impl Tally<'_> {
         self.kept.saturating_add(self.dropped)
     }
 
+    pub fn location(&self) -> Location<'_> {
+        self.shader.locate(self.site)
+    }
+
     pub fn place(&self) -> String {
-        figures::place(self.shader, self.site)
+        self.location().to_string()
     }
 
     /// The message, with the source text of each value in its place.
@@ -40,6 +44,9 @@ impl Tally<'_> {
             Piece::Text(text) => text.clone(),
             Piece::Value(_) => format!("{{{}}}", names.next().map_or("", String::as_str)),
             Piece::Mark => "mark".to_owned(),
+            Piece::OtherInvocation => "another invocation".to_owned(),
+            Piece::OtherPlace => "its line".to_owned(),
+            Piece::OtherAccess => "used".to_owned(),
         });
         pieces.collect()
     }
@@ -105,14 +112,15 @@ impl<'a> Catalog<'a> {
         catalog
     }
 
-    /// The sites of failures, with their places in [`Catalog::tallies`].
+    /// The sites of failures and of checks that only warn, with their places in [`Catalog::tallies`].
     pub fn failures(&self) -> impl Iterator<Item = (usize, &Tally<'a>)> {
         self.tallies.iter().enumerate().filter(|(_, tally)| tally.site.kind.is_failure())
     }
 
     /// How many passes, messages and failures there are.
     pub fn totals(&self, log: &Log) -> Vec<String> {
-        let failures = self.failures().map(|(_, tally)| tally.calls()).fold(0, u64::saturating_add);
+        let failing = self.tallies.iter().filter(|tally| tally.site.is_failure());
+        let failures = failing.map(Tally::calls).fold(0, u64::saturating_add);
         let dropped = self.tallies.iter().map(|tally| tally.dropped).fold(0, u64::saturating_add);
         let counts =
             [(log.passes().len() as u64, "pass"), (self.of_record.len() as u64, "message"), (failures, "failure")];
@@ -158,7 +166,7 @@ impl<'a> Catalog<'a> {
 fn title_and_prefix(record: Record, mark: Option<i64>) -> (String, String) {
     let site = record.site();
     if site.kind.is_failure() {
-        return (format!("error ({})", site.kind), String::new());
+        return (format!("{} ({})", site.level, site.kind), String::new());
     }
     if site.mark.is_some() && mark.is_none() {
         return ("other marks".to_owned(), String::new());

@@ -52,7 +52,7 @@ pub fn rows(log: &Log, catalog: &Catalog) -> Vec<Row> {
     }
     let mut all: Vec<_> = catalog.series.iter().zip(sums).collect();
     all.sort_by_key(|(series, _)| {
-        let (site, shader) = (series.site, catalog.tallies[series.tally].shader.name());
+        let (site, shader) = (series.site, catalog.tallies[series.tally].location().file);
         let place = (shader, site.line, site.column, series.tally);
         (!site.kind.is_failure(), place, series.stage, series.mark.is_none(), series.mark)
     });

@@ -14,6 +14,7 @@ use super::{document, figures};
 use crate::record::{Invocation, Log, Pass, Record, printable, printable_message};
 
 pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
+    let log = &*log.with_few_examples();
     let catalog = Catalog::new(log);
     for (index, (pass, table)) in tables(log, &catalog).filter(|(_, table)| !table.lines.is_empty()).enumerate() {
         writeln!(out, "{}-- {}", if index == 0 { "" } else { "\n" }, figures::pass_title(pass))?;
@@ -150,7 +151,7 @@ impl Table {
         let mut columns: Vec<_> = columns.into_iter().collect();
         columns.sort_by_key(|&(column, _)| {
             let series = &catalog.series[column];
-            let shader = catalog.tallies[series.tally].shader.name();
+            let shader = catalog.tallies[series.tally].location().file;
             let (site, mark) = (series.site, series.mark);
             (site.kind.is_failure(), series.stage, shader, mark.is_none(), mark, site.line, site.column, column)
         });

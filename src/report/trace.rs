@@ -20,6 +20,7 @@ const FRAMES: &str = "Frames (CPU)";
 const REMARKS: &str = "Notes";
 
 pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
+    let log = &*log.with_few_examples();
     write!(out, "{{\"traceEvents\":[")?;
     let process = log.profile.adapter.as_deref().map_or("wgsl-dbg".to_owned(), figures::adapter);
     write!(out, "\n{}", json!({ "ph": "M", "pid": 1, "name": "process_name", "args": { "name": process } }))?;
@@ -58,7 +59,7 @@ pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "\n],\"displayTimeUnit\":\"ns\",\"metadata\":{about}}}")
 }
 
-/// The facts of a pass, with all its failures and its first prints.
+/// The facts of a pass, with examples of its failures and its first prints.
 fn arguments(pass: &Pass) -> Value {
     let mut prints = 0;
     let shown = pass.records().filter(|record| {

@@ -52,7 +52,7 @@ scenario("filters narrow the messages", "frames", async (page) => {
   await page.selectOption("#level", { label: "warn and up" });
   assert.equal(await text(page, "message-count"), "9 of 49 messages");
   await page.click("#clear");
-  await page.selectOption("#shader", { label: "shade.wgsl" });
+  await page.selectOption("#file", { label: "shade.wgsl" });
   await page.click("#source-list [role=option]:has-text('console.debug')");
   assert.equal(await text(page, "message-count"), "32 of 49 messages");
   assert.equal((await rows(page, "source-list"))[3], '39 4     console.debug("uv", uv);');
@@ -151,6 +151,18 @@ scenario("a long list shows the text form's very lines, wherever it is scrolled"
   assert.equal((await rows(page, "message-list")).at(-1), lines.at(-1));
   await page.locator("#table-list").press("End");
   assert.match((await rows(page, "table-list")).at(-1), /^\[19999,0,0\] 19999 /);
+});
+
+scenario("a race leads to either of its lines, in the user's own files", "places", async (page) => {
+  const file = () => page.locator("#file option:checked").textContent();
+  assert.deepEqual(await page.locator("#file option").allTextContents(), ["main.wgsl", "lib/tile.wgsl"]);
+  await page.click("#message-list [role=option]:has-text('written by [1,0,0]')");
+  await page.click("#message-detail button:has-text('lib/tile.wgsl:41 [1,0,0]')");
+  assert.equal(await file(), "lib/tile.wgsl");
+  assert.match(await page.locator("#source-list [aria-selected=true]").textContent(), /41 +console\.log\("store"/);
+  await page.click("#message-detail button:has-text('main.wgsl:9 [0,0,0]')");
+  assert.equal(await file(), "main.wgsl");
+  assert.match(await page.locator("#source-list [aria-selected=true]").textContent(), /9 +console\.log\("load"/);
 });
 
 scenario("an empty log opens", "empty", async (page) => {

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use wgsl_dbg::record::Shader;
+use wgsl_dbg::record::{Shader, Site};
 use wgsl_dbg::{Log, Options, instrument_wgsl_with, report};
 
 #[derive(Default)]
@@ -22,7 +22,7 @@ pub struct Builder {
 impl Builder {
     pub fn new() -> Self {
         let mut builder = Self::default();
-        builder.line("capture", json!({ "format": "wgsl-dbg capture", "version": 1 }));
+        builder.line("capture", json!({ "format": "wgsl-dbg capture", "version": 2 }));
         builder
     }
 
@@ -34,10 +34,17 @@ impl Builder {
     }
 
     pub fn shader(&mut self, name: &str, source: &str, settings: &str) -> &mut Self {
+        self.edited_shader(name, source, settings, |_| ())
+    }
+
+    /// The same, with changes to the fields of its line.
+    pub fn edited_shader(&mut self, name: &str, source: &str, settings: &str, edit: fn(&mut Value)) -> &mut Self {
         let options: Options = settings.parse().unwrap();
         let shader = instrument_wgsl_with(name, source, &options).unwrap().shader().clone();
         self.current = self.shaders.len();
-        self.line("shader", json!(shader));
+        let mut fields = json!(shader);
+        edit(&mut fields);
+        self.line("shader", fields);
         self.shaders.push(shader);
         self.line(
             "pipeline",
@@ -69,8 +76,11 @@ impl Builder {
     /// The first site on the line that holds `text`.
     pub fn site(&self, text: &str) -> usize {
         let shader = &self.shaders[self.current];
-        let line = shader.source().lines().position(|line| line.contains(text)).unwrap() as u32 + 1;
-        shader.sites().iter().position(|site| site.line == line && site.kind != wgsl_dbg::Kind::Count).unwrap()
+        let holds_text = |site: &Site| {
+            let lines = shader.files().nth(site.file).unwrap().lines();
+            lines.iter().any(|&(number, line)| number == site.line && line.contains(text))
+        };
+        shader.sites().iter().position(|site| site.kind != wgsl_dbg::Kind::Count && holds_text(site)).unwrap()
     }
 
     /// A compute record for three coordinates, a fragment's for two.

@@ -116,8 +116,8 @@ fn foreign_files_are_refused_at_their_first_line() {
         assert!(error(foreign).starts_with("line 1: this is not a wgsl-dbg capture; save one with"));
     }
     assert_eq!(report::load(io::repeat(b' ')).unwrap_err().line(), 1);
-    let newer = view(&Log::default(), Format::Capture).replace("\"version\":1", "\"version\":2");
-    assert!(error(newer).starts_with("line 1: this capture has version 2"));
+    let newer = view(&Log::default(), Format::Capture).replace("\"version\":2", "\"version\":3");
+    assert!(error(newer).starts_with("line 1: this capture has version 3"));
 }
 
 #[test]

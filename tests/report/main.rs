@@ -6,6 +6,7 @@ mod fuzz;
 #[cfg(feature = "host")]
 mod live;
 mod page;
+mod places;
 mod reports;
 mod sample;
 mod save;

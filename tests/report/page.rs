@@ -14,6 +14,7 @@ fn the_page_works_in_chromium() {
         ("hostile", sample::hostile()),
         ("flood", sample::flood(20_000)),
         ("loops", sample::loops()),
+        ("places", sample::places()),
         ("empty", Log::default()),
     ];
     for (name, log) in logs {

@@ -71,6 +71,42 @@ pub fn loops() -> Log {
     builder.log()
 }
 
+const INCLUDED: &str = r#"// dbg: line 40 lib/tile.wgsl
+fn store(i: u32) {
+    console.log("store", i);
+}
+// dbg: line 7 main.wgsl
+@compute @workgroup_size(2)
+fn main(@builtin(local_invocation_index) i: u32) {
+    console.log("load", i);
+    store(i);
+}
+"#;
+
+/// A shader made of two files. Its load races with its store, and its store warns of a race with itself.
+pub fn places() -> Log {
+    let mut builder = Builder::new();
+    builder.edited_shader("linked", INCLUDED, "counts", |shader| {
+        for site in shader["sites"].as_array_mut().unwrap().iter_mut().filter(|site| site["kind"] == "log") {
+            let (level, access) = if site["function"] == "store" { ("warn", "written") } else { ("error", "read") };
+            let here = format!("] is {access} here and ");
+            let pieces = json!([
+                { "text": "tile[" }, { "value": null }, { "text": here },
+                "otheraccess", { "text": " by " }, "otherinvocation", { "text": " at " }, "otherplace",
+            ]);
+            let race = json!({ "kind": "race", "level": level, "access": access, "has_other": true, "pieces": pieces });
+            site.as_object_mut().unwrap().extend(race.as_object().unwrap().clone());
+        }
+    });
+    let store = builder.site("\"store") as u32;
+    builder.pass("reduce", json!({})).command();
+    builder.record("\"load", &[0, 0, 0], &[5, store, 1, 0, 0]).record("\"store", &[1, 0, 0], &[6, store, 0, 0, 0]);
+    for block in ["\"load", "\"store"].map(|text| builder.site(text) - 1) {
+        builder.line("count", json!({ "shader_index": 0, "site": block, "count": 2 }));
+    }
+    builder.line("dropped", json!({ "shader_index": 0, "site": store, "pass": 0, "count": 3 })).log()
+}
+
 pub const HOSTILE: &str =
     "</script><img src=x onerror=\"document.title='run'\"> a|b `c` \"d\" \\\n\r\x1b[2J\u{9b}\u{202e}";
 

@@ -14,7 +14,7 @@ pub fn compose(source: &Source, arguments: &[Expression], always_format: bool, p
     };
     let add = |argument: &Expression, specifier: Option<Specifier>, payload: &mut Payload| -> Result<()> {
         match string(argument)? {
-            Some(text) => payload.text(&text),
+            Some(text) => payload.text(&specifier.map(|specifier| specifier.pad(&text)).unwrap_or(text)),
             None => payload.pieces.push(Piece::Value(specifier)),
         }
         Ok(())
@@ -22,7 +22,7 @@ pub fn compose(source: &Source, arguments: &[Expression], always_format: bool, p
     let Some((first, rest)) = arguments.split_first() else { return Ok(()) };
     let mut rest = rest.iter().peekable();
     let format = string(first)?.unwrap_or_default();
-    let fragments = Fragment::split(&format);
+    let fragments = Fragment::split_for(&format, rest.len());
     let uses_one =
         rest.peek().is_some() && fragments.iter().any(|fragment| matches!(fragment, Fragment::Specifier(..)));
     if uses_one || always_format {

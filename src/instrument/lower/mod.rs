@@ -237,20 +237,9 @@ impl<'a> Lowering<'a> {
             return Err(limit.fix("print a slice, such as `values[0:100]`"));
         }
         let number = self.lowered.sites.len();
-        let (line, column) = (self.source.lines.line(at.start), self.source.lines.column(at.start));
+        let [start, end] = [at.start, at.end].map(|at| [self.source.lines.line(at), self.source.lines.column(at)]);
         let function = self.source.text[function.name].to_owned();
-        self.lowered.sites.push(Site {
-            kind,
-            level,
-            function,
-            line,
-            column,
-            shapes,
-            names,
-            lines: Vec::new(),
-            pieces,
-            mark,
-        });
+        self.lowered.sites.push(Site { shapes, names, pieces, mark, ..Site::new(kind, level, function, start, end) });
 
         let open = if kind.is_failure() { "$fail" } else { "$open" };
         let fixed = more_words.is_empty();

@@ -17,7 +17,7 @@ use crate::record::PassKind;
 
 const FORMAT: &str = "wgsl-dbg capture";
 /// Raised when an older reader would misread the file. Every earlier version stays readable.
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct HeaderLine {

@@ -36,7 +36,7 @@ enum Problem {
     Io(#[from] io::Error),
     #[error("this is not a wgsl-dbg capture; save one with the setting report=FILE.jsonl or with --format capture")]
     Foreign,
-    #[error("this capture has version {0}, and this wgsl-dbg reads version {VERSION}; use a newer wgsl-dbg")]
+    #[error("this capture has version {0}, and this wgsl-dbg reads versions 1 to {VERSION}; use a newer wgsl-dbg")]
     Version(u64),
     #[error("the capture is cut short {0}")]
     Cut(&'static str),
@@ -76,6 +76,7 @@ struct RecordLine {
 struct DroppedLine {
     #[serde(flatten)]
     counted: CountLine,
+    pass: Option<u64>,
     enough_bytes: Option<u64>,
 }
 
@@ -150,9 +151,9 @@ impl Loader {
             "pass" => self.pass(parse(line)?)?,
             "command" => self.command(parse(line)?)?,
             "dropped" => {
-                let DroppedLine { counted, enough_bytes } = parse(line)?;
+                let DroppedLine { counted, pass, enough_bytes } = parse(line)?;
                 let (shader, site, count) = self.counted(counted)?;
-                self.log.dropped.push(Dropped { shader, site, pass: None, count, enough_bytes });
+                self.log.dropped.push(Dropped { shader, site, pass, count, enough_bytes });
             }
             "count" => {
                 let (shader, site, count) = self.counted(parse(line)?)?;
@@ -239,7 +240,7 @@ fn check_header(line: &[u8]) -> Result<(), Problem> {
     const START: &[u8] = br#"{"kind":"capture""#;
     match parse::<HeaderLine>(line) {
         Ok(header) if header.format != FORMAT => Err(Problem::Foreign),
-        Ok(header) if header.version != VERSION => Err(Problem::Version(header.version)),
+        Ok(header) if !(1..=VERSION).contains(&header.version) => Err(Problem::Version(header.version)),
         Ok(_) => Ok(()),
         Err(_) if line.is_empty() => Err(Problem::Cut("before its first line: the file is empty")),
         Err(problem) if line.starts_with(START) => Err(problem),

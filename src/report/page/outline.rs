@@ -1,17 +1,17 @@
 //! All that the page knows besides the records, as JSON with its figures already formatted.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
 use super::text::{CHUNK_LINES, Longest, MAX_NUMBERS};
 use crate::profile::{Elapsed, Profile};
-use crate::record::{Log, Pass, Value, printable, printable_message};
+use crate::record::{Log, Party, Pass, Value, printable, printable_message};
 use crate::report::counts;
 use crate::report::figures::{self, bytes, counted, duration};
 use crate::report::series::{Catalog, Series, item_name};
+use crate::report::sources::{self, Files};
 use crate::report::table::Table;
 
 #[derive(Default)]
@@ -69,30 +69,46 @@ impl Outline {
     }
 
     pub fn finish(self, log: &Log, catalog: &Catalog, longest: &Longest) -> String {
-        let shaders = log.shaders();
-        let numbers: FxHashMap<_, _> = shaders.iter().enumerate().map(|(i, shader)| (Arc::as_ptr(shader), i)).collect();
-        let mut runs = vec![BTreeMap::new(); shaders.len()];
-        for (shader, lines) in counts::by_line(log) {
-            // As text, since a JavaScript number cannot hold every count.
-            runs[numbers[&Arc::as_ptr(shader)]] = lines.iter().map(|(&line, runs)| (line, runs.to_string())).collect();
+        // The counted files come first, so that their numbers are their places in `runs`.
+        let (mut files, runs) = (Files::default(), counts::by_line(log));
+        for block in log.counts() {
+            block.site().counted_lines().for_each(|(file, _)| _ = files.number(&block.shader, file));
         }
-        let shaders = shaders.iter().zip(runs).map(|(shader, runs)| {
-            let lines: Vec<_> = counts::source_lines(shader).collect();
-            json!({ "name": printable(shader.name()), "lines": lines, "runs": runs })
-        });
+        for shader in log.shaders() {
+            // A text that a preprocessor made is of no interest, unless a site lies in it.
+            (usize::from(shader.files().len() > 1)..shader.files().len())
+                .for_each(|file| _ = files.number(shader, file));
+        }
         let sites = catalog.tallies.iter().map(|tally| {
             json!({
-                "shader": numbers[&Arc::as_ptr(tally.shader)],
+                "file": files.number(tally.shader, tally.site.file),
                 "line": tally.site.line,
                 "place": tally.place(),
                 "function": printable(&tally.site.function),
                 "title": printable(&tally.template()),
                 "kind": tally.site.kind,
                 "level": tally.site.level,
-                "failure": tally.site.kind.is_failure(),
+                "failure": tally.site.is_failure(),
+                "finding": tally.site.kind.is_failure(),
                 "kept": tally.kept.to_string(),
                 "calls": tally.calls().to_string(),
             })
+        });
+        let sites: Json = sites.collect();
+        let others: Json = (log.records().enumerate())
+            .filter_map(|(index, record)| {
+                let Party { site, location, invocation } = record.other()?;
+                let (file, place) = (files.number(record.shader(), site.file), location.to_string());
+                let other = json!({ "file": file, "line": site.line, "place": place, "invocation": invocation.id });
+                Some((index.to_string(), other))
+            })
+            .collect();
+        let files = files.all.iter().enumerate().map(|(number, &file)| {
+            let (numbers, lines): (Vec<_>, Vec<_>) = sources::printable_lines(file).into_iter().unzip();
+            // As text, since a JavaScript number cannot hold every count.
+            let runs = runs.get(number).into_iter().flat_map(|counted| &counted.runs);
+            let runs: BTreeMap<_, _> = runs.map(|(line, runs)| (line, runs.to_string())).collect();
+            json!({ "name": printable(file.name()), "numbers": numbers, "lines": lines, "runs": runs })
         });
         let failures = (catalog.failures())
             .map(|(site, tally)| json!({ "site": site, "example": tally.example.map(|(record, _)| record) }));
@@ -111,8 +127,9 @@ impl Outline {
             "facts": facts,
             "notes": notes,
             "buffers": log.buffers().iter().map(|buffer| printable(&buffer.message()).into_owned()).collect::<Json>(),
-            "shaders": shaders.collect::<Json>(),
-            "sites": sites.collect::<Json>(),
+            "files": files.collect::<Json>(),
+            "sites": sites,
+            "others": others,
             "series": catalog.series.iter().zip(longest).map(|(it, values)| series(it, values)).collect::<Json>(),
             "failures": failures.collect::<Json>(),
             "frames": log.profile.frames.map(|frames| {

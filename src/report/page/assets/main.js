@@ -25,7 +25,7 @@ class App {
     for (const id of ["heat", "table", "timeline"]) $(id).hidden = !outline.passes.length;
 
     $("facts").textContent = outline.facts.join(" · ");
-    document.title = [...outline.shaders.slice(0, 1).map(({ name }) => name), "wgsl-dbg"].join(" · ");
+    document.title = [...outline.files.slice(0, 1).map(({ name }) => name), "wgsl-dbg"].join(" · ");
     $("buffers").hidden = !outline.buffers.length;
     $("buffer-text").textContent = outline.buffers.map((text) =>
       (text.length > 1e5 ? `${text.slice(0, 1e5)}… (the text form has the rest)` : text)).join("\n");
@@ -66,7 +66,7 @@ class App {
       const site = outline.sites[index];
       const text = example === null ? site.title : `${invocationOf(example)} ${messageOf(example)}`;
       const button = element("button", "",
-        cell(site.kind, "count error"), cell(`${site.calls}×`), cell(site.place, "dim"), cell(text));
+        cell(site.kind, `count ${site.level}`), cell(`${site.calls}×`), cell(site.place, "dim"), cell(text));
       button.addEventListener("click", () => {
         if (example !== null) this.setPass(commandOf(example).pass);
         this.messages.show({ site: index });

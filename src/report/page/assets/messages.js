@@ -74,11 +74,11 @@ class Messages {
   }
 
   row(record) {
-    const { place, level, kind, failure } = siteOf(record);
+    const { place, level, kind, failure, finding } = siteOf(record);
     const row = element("div", failure ? "row failed" : "row");
     if (outline.commands.length > 1) row.append(cell(commandOf(record).short, "dim"));
     row.append(cell(place, "dim", this.placeWidth), cell(invocationOf(record), "dim"));
-    if (level !== "info") row.append(cell(failure ? kind : level, level));
+    if (level !== "info") row.append(cell(finding ? kind : level, level));
     if (unitOf(record) !== undefined) row.append(cell(`unit ${unitOf(record)}`, "dim"));
     row.append(cell(messageOf(record), "message"));
     return row;
@@ -89,7 +89,19 @@ class Messages {
     const origin = `${site.place} in ${site.function} · ${seriesOf(record).stage} ${invocationOf(record)}`;
     const when = `${outline.passes[command.pass].title} · ${command.title}`;
     $("message-detail").replaceChildren(element("span", "dim", `${origin} · ${when}\n`), messageOf(record));
+    const other = outline.others[record];
+    if (other) $("message-detail").append("\n", this.end(site, coordinatesOf(record)), this.end(other, other.invocation));
     $("message-detail").hidden = false;
     this.app.source.show(site);
+  }
+
+  /** A button that goes to one end of a race. */
+  end(place, invocation) {
+    const button = element("button", "", `${place.place} [${invocation}]`);
+    button.addEventListener("click", () => {
+      this.app.source.show(place);
+      $("source").scrollIntoView({ block: "nearest" });
+    });
+    return button;
   }
 }

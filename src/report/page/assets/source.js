@@ -1,4 +1,4 @@
-// The shader's text, with counts in the margin.
+// The text of one file, with counts in the margin.
 
 const TOKENS = new RegExp([
   /(\/\/.*)/,
@@ -16,35 +16,35 @@ function highlighted(line) {
 
 class Source {
   constructor(app) {
-    this.list = new VirtualList($("source-list"), (i) => this.row(i + 1), (i) => {
+    this.list = new VirtualList($("source-list"), (i) => this.row(i), (i) => {
       // Picking a line again moves on to its next site.
-      const sites = this.sitesAt.get(i + 1) ?? [];
+      const sites = this.sitesAt.get(this.file.numbers[i]) ?? [];
       const current = sites.findIndex((site) => String(site) === $("site").value);
       if (sites.length) app.messages.show({ site: sites[(current + 1) % sites.length] });
     });
-    setOptions($("shader"), outline.shaders.map((shader, i) => [i, shader.name]));
-    $("shader").addEventListener("input", () => this.open(Number($("shader").value)));
-    $("source").hidden = !outline.shaders.length;
-    if (outline.shaders.length) this.open(0);
+    setOptions($("file"), outline.files.map((file, i) => [i, file.name]));
+    $("file").addEventListener("input", () => this.open(Number($("file").value)));
+    $("source").hidden = !outline.files.length;
+    if (outline.files.length) this.open(0);
   }
 
   open(index) {
-    $("shader").value = index;
-    this.shader = outline.shaders[index];
+    $("file").value = index;
+    this.file = outline.files[index];
     this.sitesAt = new Map();
-    outline.sites.forEach(({ shader, line }, site) => {
-      if (shader === index) this.sitesAt.set(line, [...(this.sitesAt.get(line) ?? []), site]);
+    outline.sites.forEach(({ file, line }, site) => {
+      if (file === index) this.sitesAt.set(line, [...(this.sitesAt.get(line) ?? []), site]);
     });
     this.callsWidth = Math.max(5, largest([...this.sitesAt.keys()], (line) => this.calls(line).length));
-    const runs = Object.values(this.shader.runs);
+    const runs = Object.values(this.file.runs);
     this.runsWidth = runs.length && Math.max(4, largest(runs, (text) => text.length));
-    this.lineWidth = Math.max(4, String(this.shader.lines.length).length);
-    this.list.reset(this.shader.lines.length, this.margin("head", "runs", "calls", "line"));
+    this.lineWidth = Math.max(4, String(this.file.numbers.at(-1)).length);
+    this.list.reset(this.file.lines.length, this.margin("head", "runs", "calls", "line"));
   }
 
-  show({ shader, line }) {
-    if (this.shader !== outline.shaders[shader]) this.open(shader);
-    this.list.select(line - 1, 5);
+  show({ file, line }) {
+    if (this.file !== outline.files[file]) this.open(file);
+    this.list.select(this.file.numbers.indexOf(line), 5);
   }
 
   sites(line) {
@@ -63,10 +63,11 @@ class Source {
     return row;
   }
 
-  row(line) {
+  row(index) {
+    const line = this.file.numbers[index];
     const failed = this.sites(line).some((site) => site.failure);
-    const row = this.margin(failed ? "failed" : "", this.shader.runs[line] ?? "", this.calls(line), String(line));
-    row.append(highlighted(this.shader.lines[line - 1]));
+    const row = this.margin(failed ? "failed" : "", this.file.runs[line] ?? "", this.calls(line), String(line));
+    row.append(highlighted(this.file.lines[index]));
     return row;
   }
 }
