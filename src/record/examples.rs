@@ -9,31 +9,78 @@ use super::{Command, Dropped, Log, Pass, Record, Shader, Site};
 
 /// The records that such a view shows of one failing site in one pass.
 const EXAMPLES: u64 = 16;
+/// The same, for the invocations that a filter chose. The user asked for these, so they come before all others.
+const CHOSEN_EXAMPLES: u64 = 256;
+/// The flag, in a record's first word, of an invocation that a filter chose.
+const CHOSEN: u32 = 1 << 28;
 
-/// The records of one site in a pass.
-struct Tally<'a> {
-    shader: &'a Arc<Shader>,
-    site: usize,
-    records: u64,
+impl Record<'_> {
+    /// Whether it is a failure of an invocation that a filter such as `pixel` names.
+    pub(crate) fn is_chosen(self) -> bool {
+        self.words().first().is_some_and(|head| head & CHOSEN != 0)
+    }
+}
+
+impl Command {
+    /// Makes [`Record::is_chosen`] true of the latest record, as it was before it was saved.
+    pub(crate) fn choose_last(&mut self) {
+        if let Some(&at) = self.offsets.last() {
+            Arc::make_mut(&mut self.words)[at as usize] |= CHOSEN;
+        }
+    }
+}
+
+/// A number of records of one site in a pass.
+#[derive(Clone, Copy, Default)]
+struct Count {
+    chosen: u64,
+    others: u64,
+}
+
+impl Count {
+    fn of(&mut self, record: Record) -> &mut u64 {
+        if record.is_chosen() { &mut self.chosen } else { &mut self.others }
+    }
+
+    /// How many of them are shown.
+    fn examples(self) -> Self {
+        let chosen = self.chosen.min(CHOSEN_EXAMPLES);
+        Self { chosen, others: self.others.min(EXAMPLES.saturating_sub(chosen)) }
+    }
+
+    fn total(self) -> u64 {
+        self.chosen + self.others
+    }
 }
 
 impl Log {
-    /// The log with only the first failures of each site in each pass. The rest are counted as dropped.
+    /// The log with only a few failures of each site in each pass. The rest are counted as dropped.
     pub(crate) fn with_few_examples(&self) -> Cow<'_, Log> {
         let mut log = Cow::Borrowed(self);
         for (index, pass) in self.passes.iter().enumerate() {
-            let surplus = surplus(pass);
-            if !surplus.is_empty() {
-                let log = log.to_mut();
-                log.dropped.extend(surplus);
-                let mut seen = FxHashMap::default();
-                for (kept, command) in log.passes[index].commands.iter_mut().zip(&pass.commands) {
-                    let records = command.records(pass, 0..command.record_count()).zip(&command.offsets);
-                    let examples = records.filter(|&(record, _)| is_example(record, &mut seen));
-                    kept.offsets = examples.map(|(_, &at)| at).collect();
+            let mut room = FxHashMap::<*const Site, Count>::default();
+            for (shader, site, all) in failing_sites(pass) {
+                let count = all.total() - all.examples().total();
+                if count > 0 {
+                    room.insert(&shader.sites()[site], all.examples());
+                    let (shader, pass) = (shader.clone(), Some(pass.number));
+                    log.to_mut().dropped.push(Dropped { shader, site, pass, count, enough_bytes: None });
                 }
-                log.passes[index].commands.retain(|command| command.hung || command.record_count() > 0);
             }
+            if room.is_empty() {
+                continue;
+            }
+            let mut has_room = |record: Record| {
+                let Some(room) = room.get_mut(&std::ptr::from_ref(record.site())) else { return true };
+                let left = room.of(record);
+                left.checked_sub(1).map(|less| *left = less).is_some()
+            };
+            let commands = &mut log.to_mut().passes[index].commands;
+            for (shown, command) in commands.iter_mut().zip(&pass.commands) {
+                let records = command.records(pass, 0..command.record_count()).zip(&command.offsets);
+                shown.offsets = records.filter(|&(record, _)| has_room(record)).map(|(_, &at)| at).collect();
+            }
+            commands.retain(|command| command.hung || command.record_count() > 0);
         }
         if let Cow::Owned(log) = &mut log {
             log.dropped.sort_by_key(|dropped| dropped.pass);
@@ -43,34 +90,18 @@ impl Log {
     }
 }
 
-fn is_example(record: Record, seen: &mut FxHashMap<*const Site, u64>) -> bool {
-    if !record.kind().is_failure() {
-        return true;
-    }
-    let seen = seen.entry(record.site()).or_default();
-    *seen += 1;
-    *seen <= EXAMPLES
-}
-
-/// The failures of a pass that come after their site's examples.
-fn surplus(pass: &Pass) -> Vec<Dropped> {
+/// The shader, site and records of each failure in a pass, in order of first appearance.
+fn failing_sites(pass: &Pass) -> Vec<(&Arc<Shader>, usize, Count)> {
     let can_fail = |command: &&Command| command.pipeline.shaders().any(|shader| shader.can_fail());
-    let (mut tallies, mut places) = (Vec::new(), FxHashMap::<*const Site, usize>::default());
+    let (mut sites, mut places) = (Vec::new(), FxHashMap::<*const Site, usize>::default());
     for command in pass.commands.iter().filter(can_fail) {
         for record in command.records(pass, 0..command.record_count()).filter(|record| record.kind().is_failure()) {
             let place = *places.entry(record.site()).or_insert_with(|| {
-                tallies.push(Tally { shader: record.shader(), site: record.site_index(), records: 0 });
-                tallies.len() - 1
+                sites.push((record.shader(), record.site_index(), Count::default()));
+                sites.len() - 1
             });
-            tallies[place].records += 1;
+            *sites[place].2.of(record) += 1;
         }
     }
-    let dropped = |Tally { shader, site, records }: Tally| Dropped {
-        shader: shader.clone(),
-        site,
-        pass: Some(pass.number),
-        count: records - EXAMPLES,
-        enough_bytes: None,
-    };
-    tallies.into_iter().filter(|tally| tally.records > EXAMPLES).map(dropped).collect()
+    sites
 }

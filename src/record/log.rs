@@ -50,8 +50,7 @@ impl Dropped {
         let (count, kind) = (self.count, self.site().kind);
         let plural = if count == 1 { "" } else { "s" };
         if kind.is_failure() {
-            let noun = if self.site().is_failure() { "failure" } else { "warning" };
-            return format!("{count} more {kind} {noun}{plural} here");
+            return self.site().describe_counted(count);
         }
         let advice = match self.enough_bytes {
             Some(bytes @ ..0x10_0000) => format!("log_size={}KiB would have been enough", bytes.div_ceil(1 << 10)),

@@ -30,6 +30,10 @@ impl Record<'_> {
                         value.write(*specifier, out);
                     }
                 }
+                Piece::Choice(texts) => {
+                    let number = values.next().and_then(|value| value.get::<u32>());
+                    out.push_str(number.and_then(|number| texts.get(number as usize)).map_or("?", String::as_str));
+                }
                 Piece::Mark => {
                     let mark = self.mark().unwrap_or_default();
                     match self.shader().mark_name(mark) {

@@ -84,9 +84,10 @@ impl Shader {
     }
 
     fn from_table(table: Table) -> Self {
-        let texts = table.sites.iter().flat_map(|site| &site.pieces).filter_map(|piece| match piece {
-            Piece::Text(text) => Some(text),
-            _ => None,
+        let texts = table.sites.iter().flat_map(|site| &site.pieces).flat_map(|piece| match piece {
+            Piece::Text(text) => std::slice::from_ref(text),
+            Piece::Choice(texts) => texts,
+            _ => &[],
         });
         let has_controls = texts.chain(table.marks.values()).any(|text| text.contains(super::escape::steers));
         let can_fail = table.sites.iter().any(|site| site.kind.is_failure());

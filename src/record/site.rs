@@ -123,6 +123,8 @@ pub(crate) enum Piece {
     Value(Option<Specifier>),
     /// The name of the record's mark.
     Mark,
+    /// The one of these texts that the next value, a `u32`, numbers.
+    Choice(Vec<String>),
     /// The invocation of the record's second party: `[16,0,0]`.
     OtherInvocation,
     /// The place of the second party: `line 8`, or `lib.wgsl:8` if that is another file.
@@ -212,6 +214,24 @@ impl Site {
     /// Whether a record of it fails a run. A check of level `warn`, such as a race between equal writes, does not.
     pub fn is_failure(&self) -> bool {
         self.kind.is_failure() && self.level == Level::Error
+    }
+
+    /// The code that a failing site looks at, with which its message starts: `data[i]`.
+    pub(crate) fn subject(&self) -> &str {
+        let Some(Piece::Text(text)) = self.pieces.first() else { return "" };
+        let end = [": ", " with ", " gave "].iter().filter_map(|words| text.find(words)).min();
+        text[..end.unwrap_or(text.len())].trim_end_matches([' ', '['])
+    }
+
+    /// What to say of failures here that are counted but not shown. There may be no record of the site at all.
+    pub(super) fn describe_counted(&self, count: u64) -> String {
+        let noun = if self.is_failure() { "failure" } else { "warning" };
+        let counted = format!("{count} more {} {noun}{} here", self.kind, if count == 1 { "" } else { "s" });
+        match self.subject() {
+            _ if matches!(self.kind, Kind::Assert | Kind::Hang) => counted,
+            "" => counted,
+            subject => format!("{counted}: {subject}"),
+        }
     }
 
     /// The file and line of each statement of a counted block.

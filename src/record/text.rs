@@ -192,6 +192,6 @@ impl fmt::Display for Record<'_> {
 impl fmt::Display for Dropped {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let pass = self.pass.map_or(String::new(), |pass| format!(" in pass {pass}"));
-        write!(f, "{} dropped{pass}: {}", self.shader.locate(self.site()), self.message())
+        write!(f, "{} dropped{pass}: {}", self.shader.locate(self.site()), printable(&self.message()))
     }
 }

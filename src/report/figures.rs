@@ -29,16 +29,21 @@ pub fn label(label: &str) -> String {
     if label.is_empty() { "(no label)".to_owned() } else { printable(label).into_owned() }
 }
 
-fn labelled(noun: &str, number: u64, label: Option<&str>) -> String {
-    format!("{noun} {number}{}", label.map_or(String::new(), |label| format!(" \"{}\"", printable(label))))
+fn labelled(what: String, label: Option<&str>) -> String {
+    what + &label.map_or(String::new(), |label| format!(" \"{}\"", printable(label)))
 }
 
 pub fn pass_title(pass: &Pass) -> String {
-    labelled("pass", pass.number, pass.label.as_deref())
+    labelled(format!("pass {}", pass.number), pass.label.as_deref())
+}
+
+/// Several passes that have the label of `first`.
+pub fn passes_title(count: u64, first: &Pass) -> String {
+    labelled(counted(count, "pass"), first.label.as_deref()) + &format!(", from pass {}", first.number)
 }
 
 pub fn command_title(pass: &Pass, command: &Command) -> String {
-    labelled(pass.kind.command_name(), command.index.into(), command.pipeline.label.as_deref())
+    labelled(format!("{} {}", pass.kind.command_name(), command.index), command.pipeline.label.as_deref())
 }
 
 pub fn adapter(adapter: &Adapter) -> String {

@@ -17,8 +17,13 @@ pub fn save(log: &Log, path: impl AsRef<Path>) -> io::Result<()> {
 
 /// [`save`], whatever the extension.
 pub fn save_as(log: &Log, format: Format, path: impl AsRef<Path>) -> io::Result<()> {
-    let path = path.as_ref();
-    replace(path, |file| super::write(log, format, file)).map_err(|error| {
+    save_with(path.as_ref(), |file| super::write(log, format, file))
+}
+
+/// Replaces a file with what `write` gives, once that is whole. The program saves its other files with this.
+#[doc(hidden)]
+pub fn save_with(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    replace(path, write).map_err(|error| {
         io::Error::new(error.kind(), format!("cannot write {}: {error}", printable(&path.to_string_lossy())))
     })
 }

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::series::{Catalog, Tally};
+use super::series::Catalog;
+use super::tally::{Calls, PassCounts, Tally};
 use super::{counts, figures, summary};
 use crate::profile::{Adapter, Allocation, AllocatorReport, Elapsed, Frames, LabelTotal, Leak, MemoryTotals};
 use crate::profile::{PassStats, Sample};
@@ -58,10 +59,12 @@ pub struct PassFacts<'a> {
     hung: bool,
     pipelines: Vec<Value>,
     records: usize,
+    not_kept: u64,
+    failures: u64,
 }
 
 impl<'a> PassFacts<'a> {
-    pub fn new(pass: &'a Pass) -> Self {
+    pub fn new(pass: &'a Pass, counts: &PassCounts) -> Self {
         let pipelines = pass.pipelines.iter().map(|pipeline| {
             let mut shaders: Vec<_> = pipeline.shaders().map(|shader| shader.name()).collect();
             shaders.dedup();
@@ -79,6 +82,8 @@ impl<'a> PassFacts<'a> {
             hung: pass.commands.iter().any(|command| command.hung),
             pipelines: pipelines.collect(),
             records: pass.record_count(),
+            not_kept: counts.dropped,
+            failures: counts.failures,
         }
     }
 }
@@ -97,7 +102,12 @@ fn lines<S: Serializer>(pass: &&Pass, serializer: S) -> Result<S::Ok, S::Error> 
 
 pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
     let (catalog, profile) = (Catalog::new(log), &log.profile);
+    let example = |calls: &Calls| calls.example.map(|(_, record)| record.to_string());
     let finding = |(_, tally): (usize, &Tally)| {
+        let passes = tally.by_pass.iter().map(|(pass, calls)| {
+            let pass = pass.map(|index| log.passes()[index].number);
+            json!({ "pass": pass, "count": calls.count(), "example": example(calls) })
+        });
         let Location { file, line, column, end_line, end_column } = tally.location();
         json!({
             "kind": tally.site.kind,
@@ -107,8 +117,9 @@ pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
             "column": column,
             "end_line": end_line,
             "end_column": end_column,
-            "count": tally.calls(),
-            "example": tally.example.map(|(_, record)| record.to_string()),
+            "count": tally.all.count(),
+            "example": example(&tally.all),
+            "passes": passes.collect::<Value>(),
         })
     };
     let (failures, warnings): (Vec<_>, Vec<_>) = catalog.failures().partition(|(_, tally)| tally.site.is_failure());
@@ -117,7 +128,7 @@ pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
         json!({ "shader": counted.file.name(), "lines": lines.collect::<Value>() })
     });
     let few = log.with_few_examples();
-    let passes = log.passes().iter().zip(few.passes());
+    let facts = log.passes().iter().zip(&catalog.pass_counts).map(|(pass, counts)| PassFacts::new(pass, counts));
     let basis = |basis| if profile.adapter.is_some() { basis } else { "unavailable" };
     let report = Report {
         format: "wgsl-dbg report",
@@ -141,7 +152,7 @@ pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
         values: summary::rows(log, &catalog),
         counts: counts.collect(),
         buffers: log.buffers(),
-        passes: passes.map(|(pass, messages)| PassEntry { facts: PassFacts::new(pass), messages }).collect(),
+        passes: facts.zip(few.passes()).map(|(facts, messages)| PassEntry { facts, messages }).collect(),
     };
     serde_json::to_writer_pretty(&mut *out, &report)?;
     writeln!(out)

@@ -26,6 +26,7 @@ mod series;
 mod sources;
 mod summary;
 mod table;
+mod tally;
 mod trace;
 
 use std::io::{self, BufWriter, Write};
@@ -33,7 +34,7 @@ use std::io::{self, BufWriter, Write};
 pub use capture::{LoadError, load};
 pub use counts::listing as line_counts;
 #[cfg(not(target_family = "wasm"))]
-pub use file::{save, save_as};
+pub use file::{save, save_as, save_with};
 pub use format::{Format, UnknownFormat};
 
 use crate::record::{Log, PrintableJson, TextStyle};

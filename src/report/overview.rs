@@ -1,10 +1,13 @@
 //! The report for reading: failures first, then timing, memory, values, messages and the adapter.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::io;
 
 use super::document::Document;
 use super::figures::{self, bytes, counted, duration, label};
 use super::series::Catalog;
+use super::tally::Group;
 use super::{counts, summary};
 use crate::profile::{Adapter, Allocation, Category, Memory, Profile, Stats};
 use crate::record::Log;
@@ -18,9 +21,9 @@ pub fn write(log: &Log, document: &mut Document) -> io::Result<()> {
     for warning in figures::warnings(log) {
         document.paragraph(&format!("Note: {warning}"))?;
     }
-    failures(&catalog, document)?;
-    passes(log, document)?;
+    failures(log, &catalog, document)?;
     statistics(&log.profile, document)?;
+    passes(log, &catalog, document)?;
     document.heading(2, "Memory")?;
     match adapter {
         Some(_) => memory(&log.profile.memory, document)?,
@@ -42,18 +45,22 @@ pub fn write(log: &Log, document: &mut Document) -> io::Result<()> {
     Ok(())
 }
 
-fn failures(catalog: &Catalog, document: &mut Document) -> io::Result<()> {
+fn failures(log: &Log, catalog: &Catalog, document: &mut Document) -> io::Result<()> {
     if catalog.failures().next().is_none() {
         return Ok(());
     }
     document.heading(2, "Failures")?;
-    let rows = catalog.failures().map(|(_, tally)| {
-        let example = tally.example.map(|(_, record)| format!("{} {}", record.invocation(), record.message()));
+    let rows = catalog.failures().flat_map(|(_, tally)| {
         let kind = format!("{}{}", tally.site.kind, if tally.site.is_failure() { "" } else { " (warning)" });
-        [kind, tally.place(), tally.calls().to_string(), example.unwrap_or(tally.template())]
+        tally.groups(log).into_iter().map(move |Group { title, calls, .. }| {
+            [kind.clone(), tally.place(), title, calls.count().to_string(), tally.example(&calls)]
+        })
     });
-    document.table(["kind", "site", ">count", "first example"], rows)
+    document.table(["kind", "site", "in", ">count", "first example"], rows)
 }
+
+/// The most rows of passes. A frame loop has thousands, which the times by label sum up.
+const MOST_PASSES: usize = 100;
 
 const SLOWED: &str = "Prints, guards and checks slow an instrumented pass.";
 
@@ -61,12 +68,28 @@ fn yes(flag: bool) -> String {
     if flag { "yes" } else { "no" }.to_owned()
 }
 
-fn passes(log: &Log, document: &mut Document) -> io::Result<()> {
+/// The places in the log of the passes that get a row: the first that failed, and the latest.
+fn listed_passes(catalog: &Catalog) -> BTreeSet<usize> {
+    let all = 0..catalog.pass_counts.len();
+    let failed = all.clone().filter(|&index| catalog.pass_counts[index].failures > 0);
+    let mut listed: BTreeSet<_> = failed.take(MOST_PASSES / 4).collect();
+    for index in all.rev() {
+        if listed.len() == MOST_PASSES {
+            break;
+        }
+        listed.insert(index);
+    }
+    listed
+}
+
+fn passes(log: &Log, catalog: &Catalog, document: &mut Document) -> io::Result<()> {
     if log.passes().is_empty() {
         return Ok(());
     }
     document.heading(2, "Passes")?;
-    let rows = log.passes().iter().map(|pass| {
+    let listed = listed_passes(catalog);
+    let rows = listed.iter().map(|&index| {
+        let (pass, counts) = (&log.passes()[index], &catalog.pass_counts[index]);
         let (span, basis) = figures::timing(pass);
         let pipelines: Vec<_> = pass.pipelines.iter().filter_map(|pipeline| pipeline.label.as_deref()).collect();
         [
@@ -77,28 +100,59 @@ fn passes(log: &Log, document: &mut Document) -> io::Result<()> {
             basis.to_owned(),
             yes(pass.instrumented),
             pass.record_count().to_string(),
+            counts.dropped.to_string(),
+            counts.failures.to_string(),
             pipelines.join(", "),
         ]
     });
-    document.table([">pass", ">frame", "label", ">time", "basis", "instrumented", ">records", "pipelines"], rows)?;
+    let titles = [
+        ">pass",
+        ">frame",
+        "label",
+        ">time",
+        "basis",
+        "instrumented",
+        ">records",
+        ">not kept",
+        ">failures",
+        "pipelines",
+    ];
+    document.table(titles, rows)?;
+    if listed.len() < log.passes().len() {
+        let all = log.passes().len();
+        document.paragraph(&format!(
+            "These are the first to fail and the latest, of {all} passes. The JSON report, the trace and the page have all."
+        ))?;
+    }
     if log.passes().iter().any(|pass| pass.instrumented) { document.paragraph(SLOWED) } else { Ok(()) }
 }
 
 fn statistics(profile: &Profile, document: &mut Document) -> io::Result<()> {
-    let row = |name: String, stats: &Stats, instrumented: String| {
+    // The first frame has no time of its own, since it includes start-up.
+    let frame_count = profile.frames.map(|frames| u128::from(frames.time.count) + 1);
+    let total_ns = |stats: &Stats| u128::from(stats.mean_ns) * u128::from(stats.count);
+    let row = |name: String, share_ns: u128, stats: &Stats, instrumented: String| {
         let [min, mean, p50, p95, p99, max] =
             [stats.min_ns, stats.mean_ns, stats.p50_ns, stats.p95_ns, stats.p99_ns, stats.max_ns].map(duration);
-        [name, stats.count.to_string(), min, mean, p50, p95, p99, max, instrumented]
+        let share = duration(share_ns.try_into().unwrap_or(u64::MAX));
+        [name, share, stats.count.to_string(), min, mean, p50, p95, p99, max, instrumented]
     };
-    let frames =
-        profile.frames.iter().map(|frames| row("(whole frame, on the CPU)".to_owned(), &frames.time, "-".to_owned()));
-    let labels = profile.passes.iter().filter(|stats| stats.gpu.count > 0);
-    let rows: Vec<_> = frames.chain(labels.map(|it| row(label(&it.label), &it.gpu, yes(it.instrumented)))).collect();
+    let frames = profile.frames.iter().map(|frames| {
+        row("(whole frame, on the CPU)".to_owned(), frames.time.mean_ns.into(), &frames.time, "-".to_owned())
+    });
+    let mut labels: Vec<_> = profile.passes.iter().filter(|stats| stats.gpu.count > 0).collect();
+    labels.sort_by_key(|stats| Reverse(total_ns(&stats.gpu)));
+    let labels = labels
+        .iter()
+        .map(|it| row(label(&it.label), total_ns(&it.gpu) / frame_count.unwrap_or(1), &it.gpu, yes(it.instrumented)));
+    let rows: Vec<_> = frames.chain(labels).collect();
     if rows.is_empty() {
         return Ok(());
     }
     document.heading(2, "Times by label")?;
-    document.table(["label", ">count", ">min", ">mean", ">p50", ">p95", ">p99", ">max", "instrumented"], rows)?;
+    let share = if frame_count.is_some() { ">a frame" } else { ">total" };
+    document
+        .table(["label", share, ">count", ">min", ">mean", ">p50", ">p95", ">p99", ">max", "instrumented"], rows)?;
     let window = Stats::WINDOW;
     document.paragraph(&format!("All measured, since the debugger began. Percentiles cover the latest {window}."))?;
     profile.frames.map_or(Ok(()), |frames| {

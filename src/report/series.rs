@@ -6,51 +6,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::figures;
-use crate::record::{Location, Log, Piece, Record, Shader, Shape, Site, Stage, printable_message};
+use super::tally::{Calls, PassCounts, Tally};
+use crate::record::{Log, Piece, Record, Shader, Shape, Site, Stage, printable_message};
 
 /// A mark can be any run-time number. Past this many of a site's, the rest share one series.
 const MAX_MARKS: usize = 64;
-
-/// A site that has records, kept or not.
-pub struct Tally<'a> {
-    pub shader: &'a Arc<Shader>,
-    pub site: &'a Site,
-    pub kept: u64,
-    pub dropped: u64,
-    /// Its first record, and that record's place in the log.
-    pub example: Option<(usize, Record<'a>)>,
-    /// Whether it logged from several stages.
-    many_stages: bool,
-    marks: usize,
-}
-
-impl Tally<'_> {
-    pub fn calls(&self) -> u64 {
-        self.kept.saturating_add(self.dropped)
-    }
-
-    pub fn location(&self) -> Location<'_> {
-        self.shader.locate(self.site)
-    }
-
-    pub fn place(&self) -> String {
-        self.location().to_string()
-    }
-
-    /// The message, with the source text of each value in its place.
-    pub fn template(&self) -> String {
-        let mut names = self.site.names.iter();
-        let pieces = self.site.pieces.iter().map(|piece| match piece {
-            Piece::Text(text) => text.clone(),
-            Piece::Value(_) => format!("{{{}}}", names.next().map_or("", String::as_str)),
-            Piece::Mark => "mark".to_owned(),
-            Piece::OtherInvocation => "another invocation".to_owned(),
-            Piece::OtherPlace => "its line".to_owned(),
-            Piece::OtherAccess => "used".to_owned(),
-        });
-        pieces.collect()
-    }
-}
 
 /// The records of one site, stage and mark.
 pub struct Series<'a> {
@@ -92,6 +52,8 @@ pub struct Catalog<'a> {
     pub series: Vec<Series<'a>>,
     /// The series of each record of the log.
     pub of_record: Vec<u32>,
+    /// For each pass of the log.
+    pub pass_counts: Vec<PassCounts>,
     tally_of_site: FxHashMap<*const Site, usize>,
     series_of_key: FxHashMap<(usize, Stage, Option<i64>), usize>,
     column_of_mark: FxHashMap<(*const Shader, i64), usize>,
@@ -100,12 +62,16 @@ pub struct Catalog<'a> {
 impl<'a> Catalog<'a> {
     pub fn new(log: &'a Log) -> Self {
         let mut catalog = Self::default();
-        log.records().for_each(|record| catalog.add(record));
+        for (index, pass) in log.passes().iter().enumerate() {
+            pass.records().for_each(|record| catalog.add(index, record));
+        }
+        let indices: FxHashMap<_, _> = log.passes().iter().enumerate().map(|(i, pass)| (pass.number, i)).collect();
         for dropped in log.dropped() {
             let tally = catalog.tally(&dropped.shader, dropped.site());
-            let sum = &mut catalog.tallies[tally].dropped;
-            *sum = sum.saturating_add(dropped.count);
+            let pass = dropped.pass.and_then(|number| indices.get(&number).copied());
+            catalog.tallies[tally].add(pass, Calls { dropped: dropped.count, ..Calls::default() });
         }
+        catalog.pass_counts = PassCounts::of_each(log, &catalog.tallies);
         for series in catalog.series.iter_mut().filter(|series| catalog.tallies[series.tally].many_stages) {
             series.place += &format!(" ({})", series.stage);
         }
@@ -120,8 +86,8 @@ impl<'a> Catalog<'a> {
     /// How many passes, messages and failures there are.
     pub fn totals(&self, log: &Log) -> Vec<String> {
         let failing = self.tallies.iter().filter(|tally| tally.site.is_failure());
-        let failures = failing.map(Tally::calls).fold(0, u64::saturating_add);
-        let dropped = self.tallies.iter().map(|tally| tally.dropped).fold(0, u64::saturating_add);
+        let failures = failing.map(|tally| tally.all.count()).fold(0, u64::saturating_add);
+        let dropped = self.tallies.iter().map(|tally| tally.all.dropped).fold(0, u64::saturating_add);
         let counts =
             [(log.passes().len() as u64, "pass"), (self.of_record.len() as u64, "message"), (failures, "failure")];
         let mut totals = counts.map(|(count, noun)| figures::counted(count, noun)).to_vec();
@@ -131,17 +97,16 @@ impl<'a> Catalog<'a> {
 
     fn tally(&mut self, shader: &'a Arc<Shader>, site: &'a Site) -> usize {
         *self.tally_of_site.entry(site).or_insert_with(|| {
-            self.tallies.push(Tally { shader, site, kept: 0, dropped: 0, example: None, many_stages: false, marks: 0 });
+            self.tallies.push(Tally::new(shader, site));
             self.tallies.len() - 1
         })
     }
 
-    fn add(&mut self, record: Record<'a>) {
+    fn add(&mut self, pass: usize, record: Record<'a>) {
         let (index, stage) = (self.tally(record.shader(), record.site()), record.invocation().stage);
         let tally = &mut self.tallies[index];
-        tally.kept += 1;
-        let (_, first) = tally.example.get_or_insert((self.of_record.len(), record));
-        tally.many_stages |= first.invocation().stage != stage;
+        tally.many_stages |= tally.all.example.is_some_and(|(_, first)| first.invocation().stage != stage);
+        tally.add(Some(pass), Calls { kept: 1, dropped: 0, example: Some((self.of_record.len(), record)) });
 
         let known = |mark: &i64| self.series_of_key.contains_key(&(index, stage, Some(*mark)));
         let mark = record.mark().filter(|mark| tally.marks < MAX_MARKS || known(mark));

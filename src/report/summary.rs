@@ -20,11 +20,10 @@ pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
 
 pub fn write_table(rows: &[Row], document: &mut Document) -> io::Result<()> {
     let text = |number: Option<Number>| number.map_or("-".to_owned(), |number| number.to_string());
-    // Seven digits, since a mean is no logged value and the rest would be noise.
-    let short = |mean: Number| Number::F64(format!("{:.6e}", mean.as_f64()).parse().unwrap_or(f64::NAN));
     let rows = rows.iter().map(|row| {
         let (count, nans) = (row.count.to_string(), row.nans.map_or("-".to_owned(), |nans| nans.to_string()));
-        [row.site.clone(), row.value.clone(), count, text(row.min), text(row.max), text(row.mean.map(short)), nans]
+        let mean = row.mean_text.clone().unwrap_or("-".to_owned());
+        [row.site.clone(), row.value.clone(), count, text(row.min), text(row.max), mean, nans]
     });
     document.table(["site", "value", ">count", ">min", ">max", ">mean", ">NaNs"], rows)
 }
@@ -38,6 +37,9 @@ pub struct Row {
     min: Option<Number>,
     max: Option<Number>,
     mean: Option<Number>,
+    /// The mean without the digits that would be noise.
+    #[serde(skip)]
+    mean_text: Option<String>,
     nans: Option<u64>,
 }
 
@@ -61,15 +63,18 @@ pub fn rows(log: &Log, catalog: &Catalog) -> Vec<Row> {
     for (series, (count, nodes)) in all {
         let (tally, failure) = (&catalog.tallies[series.tally], series.site.kind.is_failure());
         if failure && previous.replace(series.tally) != Some(series.tally) {
-            let value = abridged(format!("{}: {}", series.title, tally.template()));
-            rows.push(Row { site: tally.place(), value, count: tally.calls(), ..Row::default() });
+            let (title, groups) = (abridged(format!("{}: {}", series.title, tally.title())), tally.groups(log));
+            rows.extend(groups.iter().map(|group| {
+                let value = if groups.len() == 1 { title.clone() } else { format!("{title} in {}", group.title) };
+                Row { site: tally.place(), value, count: group.calls.count(), ..Row::default() }
+            }));
         }
         let first = rows.len();
         for (index, (node, shape)) in nodes.iter().zip(&series.site.shapes).enumerate() {
             node.rows(shape, series.value_name(index).to_owned(), &mut rows);
         }
         if rows.len() == first && !failure {
-            rows.push(Row { value: abridged(tally.template()), count, ..Row::default() });
+            rows.push(Row { value: abridged(tally.title()), count, ..Row::default() });
         }
         rows[first..].iter_mut().for_each(|row| row.site.clone_from(&series.place));
     }
@@ -144,11 +149,33 @@ impl Node {
             item.rows(inner, name.clone() + &suffix, rows);
         }
         if self.count > 0 {
-            let numbers = (self.count - self.nans) as f64;
-            let floats = if self.floats.is_finite() { self.floats / numbers } else { self.shrunk / numbers / SHRINK };
-            let mean = self.range.map(|_| Number::F64(self.integers as f64 / numbers + floats));
-            let (min, max) = self.range.unzip();
-            rows.push(Row { value: name, count: self.count, min, max, mean, nans: Some(self.nans), ..Row::default() });
+            let (mean, mean_text) = self.mean().unzip();
+            let ((min, max), nans) = (self.range.unzip(), Some(self.nans));
+            rows.push(Row { value: name, count: self.count, min, max, mean, mean_text, nans, ..Row::default() });
         }
+    }
+
+    /// The mean, and a text of it that is right in every digit and lies between the minimum and the maximum.
+    fn mean(&self) -> Option<(Number, String)> {
+        let (min, max) = self.range?;
+        let numbers = self.count - self.nans;
+        let floats =
+            if self.floats.is_finite() { self.floats / numbers as f64 } else { self.shrunk / numbers as f64 / SHRINK };
+        let mean = self.integers as f64 / numbers as f64 + floats;
+        if min.as_integer().is_some() && max.as_integer().is_some() && mean.abs() >= 1e12 {
+            // An `f64` has too few digits for this.
+            let whole = (2 * self.integers + i128::from(numbers)).div_euclid(2 * i128::from(numbers));
+            let number = u64::try_from(whole).map_or(Number::I64(whole as i64), Number::U64);
+            return Some((number, number.to_string()));
+        }
+        let mean = if mean.is_nan() { mean } else { mean.max(min.as_f64()).min(max.as_f64()) };
+        // The bounds as they are shown: the `f32` 0.1 is a little more than 0.1.
+        let [low, high] = [min, max].map(|bound| bound.to_string().parse().unwrap_or(bound.as_f64()));
+        // Seven digits, since a mean is no logged value. A large one keeps its whole part and a decimal.
+        let decimals = if (1e6..1e15).contains(&mean.abs()) { mean.abs().log10() as usize + 1 } else { 6 };
+        let mut rounded = (decimals..17).filter_map(|decimals| format!("{mean:.decimals$e}").parse::<f64>().ok());
+        let short = rounded.find(|short| (low..=high).contains(short));
+        let short = short.unwrap_or(if mean.is_nan() { mean } else { mean.max(low).min(high) });
+        Some((Number::F64(mean), Number::F64(short).to_string()))
     }
 }

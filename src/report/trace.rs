@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 
 use super::figures;
 use super::json::PassFacts;
+use super::series::Catalog;
+use super::tally::PassCounts;
 use crate::profile::{Elapsed, Span};
 use crate::record::{Log, Pass};
 
@@ -26,14 +28,14 @@ pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
     write!(out, "\n{}", json!({ "ph": "M", "pid": 1, "name": "process_name", "args": { "name": process } }))?;
     let mut trace = Trace { out, lanes: Vec::new() };
 
-    let mut passes: Vec<_> = log.passes().iter().collect();
-    passes.sort_by_key(|pass| figures::timing(pass).0.map(|span| span.start_ns));
+    let mut passes: Vec<_> = log.passes().iter().zip(Catalog::new(log).pass_counts).collect();
+    passes.sort_by_key(|(pass, _)| figures::timing(pass).0.map(|span| span.start_ns));
     let mut submissions = BTreeMap::<_, Vec<_>>::new();
-    for pass in passes {
+    for (pass, counts) in passes {
         let name = pass.label.as_deref().map_or_else(|| figures::pass_title(pass), figures::label);
         match pass.timing.elapsed {
-            Elapsed::Gpu(span) => trace.slice(GPU, &name, span, arguments(pass))?,
-            _ => trace.instant(UNTIMED, &name, pass.timing.encoded_ns, arguments(pass))?,
+            Elapsed::Gpu(span) => trace.slice(GPU, &name, span, arguments(pass, &counts))?,
+            _ => trace.instant(UNTIMED, &name, pass.timing.encoded_ns, arguments(pass, &counts))?,
         }
         if let Elapsed::SubmissionWall(span) = pass.timing.elapsed {
             submissions.entry((span.start_ns, span.duration_ns)).or_default().push(name);
@@ -50,23 +52,32 @@ pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
         let bytes = json!({ "buffer bytes": sample.buffer_bytes, "texture bytes (estimated)": sample.texture_bytes });
         trace.event(json!({ "ph": "C", "pid": 1, "name": "Memory", "ts": micros(sample.at_ns), "args": bytes }))?;
     }
-    // These belong to the whole log, so they stand at its start.
+    // What belongs to no pass stands at the start.
     let start = log.passes().first().map_or(0, |pass| pass.timing.encoded_ns);
-    for remark in log.dropped().iter().map(ToString::to_string).chain(figures::warnings(log)) {
-        trace.instant(REMARKS, &remark, start, json!({}))?;
+    let encoded: BTreeMap<_, _> = log.passes().iter().map(|pass| (Some(pass.number), pass.timing.encoded_ns)).collect();
+    for dropped in log.dropped() {
+        trace.instant(
+            REMARKS,
+            &dropped.to_string(),
+            encoded.get(&dropped.pass).copied().unwrap_or(start),
+            json!({}),
+        )?;
+    }
+    for warning in figures::warnings(log) {
+        trace.instant(REMARKS, &warning, start, json!({}))?;
     }
     let about = json!({ "adapter": log.profile.adapter, "memory": log.profile.memory.totals });
     writeln!(out, "\n],\"displayTimeUnit\":\"ns\",\"metadata\":{about}}}")
 }
 
 /// The facts of a pass, with examples of its failures and its first prints.
-fn arguments(pass: &Pass) -> Value {
+fn arguments(pass: &Pass, counts: &PassCounts) -> Value {
     let mut prints = 0;
     let shown = pass.records().filter(|record| {
         prints += usize::from(!record.kind().is_failure());
         record.kind().is_failure() || prints <= MAX_PRINTS
     });
-    let mut arguments = json!(PassFacts::new(pass));
+    let mut arguments = json!(PassFacts::new(pass, counts));
     arguments["messages"] = shown.map(|record| record.to_string()).collect();
     if prints > MAX_PRINTS {
         arguments["messages_left_out"] = json!(prints - MAX_PRINTS);

@@ -48,7 +48,7 @@ fn a_bad_setting_lists_the_choices() {
 
 #[test]
 fn names_cannot_steer_the_terminal() {
-    let stderr = compute("", "").run("--print \x1b[2J").with_status(2).stderr;
+    let stderr = compute("", "").run("--len \x1b[2J=1").with_status(2).stderr;
     assert_holds(&stderr, "\\u{1b}[2J");
 }
 

@@ -1,4 +1,5 @@
 // Uses the page as a person would. tests/report/page.rs runs this, with the logs of tests/report/sample.rs in $PAGES.
+// With $SCREENSHOTS set to a folder, each scenario leaves a picture of its end there.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
@@ -13,6 +14,7 @@ function scenario(title, name, steps, options) {
   test(title, async () => {
     const { page, problems } = await open(browser, join(process.env.PAGES, `${name}.html`), options);
     await steps(page, JSON.parse(readFileSync(join(process.env.PAGES, `${name}.json`))));
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${title}.png`) });
     assert.deepEqual(problems, []);
     await page.close();
   });
@@ -28,13 +30,14 @@ const frames = (page) => page.evaluate(() => new Promise((done) => requestAnimat
 /** Where a cell of a grid of `across` × `down` is on the canvas: the grid is centred, with square cells. */
 async function cellPosition(page, [x, y], [across, down]) {
   const { width, height } = await page.locator("#heat-canvas").boundingBox();
-  const size = Math.floor(Math.min(96, (width - 96) / across, (height - 30) / down));
+  const room = Math.min(96, (width - 96) / across, (height - 30) / down);
+  const size = room < 8 ? room : Math.floor(room);
   return { x: width / 2 + (x + 0.3 - across / 2) * size, y: height / 2 + (y + 0.2 - down / 2) * size };
 }
 
 scenario("a failure comes first, and leads to its line and examples", "frames", async (page) => {
   assert.equal(await page.locator("main > :visible").first().getAttribute("id"), "failures");
-  assert.match(await text(page, "failure-list"), /^assert100×step\.wgsl:6\[3,0,0\] .*speed < 9\.0.*11\.5$/);
+  assert.match(await text(page, "failure-list"), /^assert100×step\.wgsl:6all passes\[3,0,0\] .*speed < 9\.0.*11\.5$/);
   await page.click("#failure-list button");
   assert.equal(await text(page, "message-count"), "1 of 49 messages");
   assert.match(await page.locator("#source-list [aria-selected=true]").textContent(), /^1006 +console\.assert/);
@@ -121,7 +124,7 @@ scenario("the keyboard is enough", "frames", async (page) => {
 });
 
 scenario("timing and memory are shown, in the system's colours", "frames", async (page) => {
-  assert.deepEqual(await rows(page, "timeline-list"), ['pass 2 "simulate" 250.00 µs 9 messages', 'pass 3 "draw" 1.50 ms 16 messages']);
+  assert.deepEqual(await rows(page, "timeline-list"), ['pass 2 "simulate" 250.00 µs 9 messages 1 failure', 'pass 3 "draw" 1.50 ms 16 messages']);
   assert.equal((await rows(page, "memory-list"))[0], "particles 4.00 KiB likely leak: grew by 2.00 KiB over 2 frames");
   assert.ok(await page.isVisible("#memory-chart"));
   assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(17, 20, 24)");
@@ -163,6 +166,114 @@ scenario("a race leads to either of its lines, in the user's own files", "places
   await page.click("#message-detail button:has-text('main.wgsl:9 [0,0,0]')");
   assert.equal(await file(), "main.wgsl");
   assert.match(await page.locator("#source-list [aria-selected=true]").textContent(), /9 +console\.log\("load"/);
+});
+
+const count = async (page) => Number((await text(page, "message-count")).split(" ")[0].replace(",", ""));
+const inView = (page, selector) => page.locator(selector).evaluate((node) => {
+  const { left, top, height } = node.getBoundingClientRect();
+  return node.contains(document.elementFromPoint(left + 20, top + height / 2));
+});
+
+scenario("the chosen invocation stays chosen in a pass of another size", "awkward", async (page) => {
+  await page.click("#heat-canvas", { position: await cellPosition(page, [1, 3], [64, 16]) });
+  assert.equal(await text(page, "heat-value"), "[193,0,0] = 193.0");
+  await page.fill("#pass", "1");
+  assert.deepEqual([await text(page, "heat-value"), await messages(page)], ["[193,0,0] = 193.0", ["x 193.0"]]);
+  await page.fill("#pass", "6");
+  assert.match(await text(page, "heat-value"), /nothing from 193,0$/);
+});
+
+scenario("a narrow window shows the whole value, and a long path its line", "awkward", async (page) => {
+  await page.click("#failure-list button");
+  await page.selectOption("#heat-field", { index: 0 });
+  assert.ok(await page.locator("#heat-value").evaluate((node) => node.scrollWidth <= node.clientWidth));
+  assert.match((await rows(page, "message-list"))[0], /^pass 0 ….*\/line\.wgsl:4 \[200,0,0\]/);
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+}, { viewport: { width: 920, height: 700 } });
+
+scenario("a lone point has a marker that selects it, and a NaN in another layer is offered", "awkward", async (page) => {
+  await page.fill("#pass", "2");
+  const { width, height } = await page.locator("#heat-canvas").boundingBox();
+  const position = { x: width / 2 + 2, y: height / 2 + 2 };
+  const alpha = await page.locator("#heat-canvas").evaluate((canvas, { x, y }) =>
+    canvas.getContext("2d").getImageData(x, y, 1, 1).data[3], position);
+  assert.equal(alpha, 255);
+  await page.click("#heat-canvas", { position });
+  assert.equal(await text(page, "heat-value"), "[1000,500,0] = 1000.0");
+  assert.equal(await text(page, "heat-elsewhere"), "1 NaN or inf elsewhere, first in z = 3");
+  await page.click("#heat-elsewhere");
+  assert.equal(await text(page, "heat-value"), "[5,5,3] = NaN");
+});
+
+scenario("a click on a failure moves the heat map and the window, in that failure's own pass", "awkward", async (page) => {
+  await page.click("#failure-list button:has-text('934')");
+  assert.equal(await text(page, "pass-name"), 'pass 4 "counted"');
+  assert.equal(await text(page, "heat-value"), "934 failures, 934 messages counted but not kept");
+  assert.ok(await inView(page, "#source-list [aria-selected=true]"));
+  await page.click("#failure-list button:has-text('wide')");
+  assert.equal(await text(page, "heat-value"), "[200,0,0] = 200");
+  assert.ok(await inView(page, "#heat-value") && await inView(page, "#message-list [aria-selected=true]"));
+}, { viewport: { width: 1280, height: 480 } });
+
+scenario("a clicked row stays in view, and a folded one lists all its invocations", "awkward", async (page) => {
+  await page.locator("#message-list [role=option]").nth(-2).click();
+  await frames(page);
+  assert.ok(await inView(page, "#message-list [aria-selected=true]"));
+  await page.fill("#pass", "3");
+  await page.click("#table-list [role=option]");
+  assert.deepEqual(await messages(page), ["same", "same", "same"]);
+});
+
+scenario("search finds whatever a row shows, and a space parts two coordinates", "awkward", async (page) => {
+  for (const [needle, found] of [["assert", 3], ["warn", 3], ["line.wgsl:3", 3], ["17,5", 1], ["5,0] warn same", 2]]) {
+    await page.fill("#search", needle);
+    assert.equal(await count(page), found, needle);
+  }
+  await page.click("#clear");
+  await page.fill("#invocation", "17 5");
+  assert.deepEqual(await messages(page), ["same"]);
+});
+
+scenario("any call can be chosen, a row of a plane stays a row, and a zoomed map is dragged", "awkward", async (page) => {
+  await page.fill("#pass", "5");
+  assert.equal(await text(page, "heat-calls"), "of 300");
+  await page.fill("#heat-call", "299");
+  assert.equal(await text(page, "heat-max"), "299.0");
+  await page.fill("#pass", "6");
+  assert.equal(await text(page, "heat-value"), "64 invocations, 64 × 1");
+
+  await page.fill("#pass", "0");
+  await page.click("#zoom-in", { clickCount: 2 });
+  const { x, y, width, height } = await page.locator("#heat-canvas").boundingBox();
+  const under = async (offset) => {
+    await page.mouse.move(x + width / 2 + offset, y + height / 2 + 5);
+    return Number((await text(page, "heat-value")).split("= ")[1]);
+  };
+  const before = await under(5);
+  await page.mouse.down();
+  await page.mouse.move(x + width / 2 + 5 + 128, y + height / 2 + 5, { steps: 3 });
+  await page.mouse.up();
+  // The cells are 31 pixels wide.
+  assert.equal(await under(6), before - 4);
+  assert.equal(await page.inputValue("#invocation"), "");
+});
+
+scenario("an attached program's frames each have their own failures", "attached", async (page) => {
+  const failures = await page.locator("#failure-list button").allTextContents();
+  // The pixels whose centres are more than 4.5 and more than 4 from the middle.
+  assert.deepEqual(failures.map((row) => /^nan(\d+)×disc\.wgsl:11(pass \d)/.exec(row).slice(1)), [["4", "pass 3"], ["12", "pass 5"]]);
+  await page.click("#failure-list button:has-text('pass 5')");
+  assert.equal(await text(page, "frame-name"), "2");
+  assert.match((await rows(page, "timeline-list"))[1], /12 failures$/);
+  await page.selectOption("#heat-field", { label: "height · disc.wgsl:12" });
+  assert.equal(await text(page, "heat-special"), "12 NaN");
+  await page.fill("#frame", "1");
+  assert.equal(await text(page, "heat-special"), "4 NaN");
+
+  await page.click("#heat-canvas", { position: await cellPosition(page, [2, 1], [8, 8]) });
+  assert.equal(await page.inputValue("#invocation"), "fragment 2,1");
+  await page.selectOption("#site", { label: "disc.wgsl:7 corner {i}" });
+  assert.deepEqual(await messages(page), ["corner 0", "corner 1", "corner 2"]);
 });
 
 scenario("an empty log opens", "empty", async (page) => {

@@ -5,7 +5,9 @@ mod capture;
 mod fuzz;
 #[cfg(feature = "host")]
 mod live;
+#[cfg(feature = "host")]
 mod page;
+mod passes;
 mod places;
 mod reports;
 mod sample;

@@ -15,6 +15,8 @@ fn the_page_works_in_chromium() {
         ("flood", sample::flood(20_000)),
         ("loops", sample::loops()),
         ("places", sample::places()),
+        ("awkward", sample::awkward()),
+        ("attached", report::load(crate::live::attached_capture().as_bytes()).unwrap()),
         ("empty", Log::default()),
     ];
     for (name, log) in logs {

@@ -11,7 +11,7 @@ const TEXT: &str = "\
 -- pass 0 \"reduce\", dispatch 0 \"linked\"
 main.wgsl:9 [0,0,0] error (race): tile[5] is read here and written by [1,0,0] at lib/tile.wgsl:41
 lib/tile.wgsl:41 [1,0,0] warn (race): tile[6] is written here and written by [0,0,0] at line 41
-lib/tile.wgsl:41 dropped in pass 0: 3 more race warnings here
+lib/tile.wgsl:41 dropped in pass 0: 3 more race warnings here: tile
 ";
 
 const LCOV: &str = "\

@@ -71,6 +71,44 @@ pub fn loops() -> Log {
     builder.log()
 }
 
+pub const LONG_PATH: &str = "some/very/long/path/to/the/shaders/of/a/project/line.wgsl";
+
+/// Passes that are each hard for the page in one way. A value is its invocation's x, or its call's number.
+pub fn awkward() -> Log {
+    let source = "@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {
+        console.log(\"x\", f32(id.x));
+        console.warn(\"same\");
+        console.assert(id.x < 200u, id.x);
+    }";
+    let mut builder = Builder::new();
+    builder.shader(LONG_PATH, source, "").shader("plane.wgsl", &source.replace("(64)", "(8, 8)"), "").using(0);
+    let log = |builder: &mut Builder, id: [u32; 3], value: f32| _ = builder.record("log", &id, &[value.to_bits()]);
+    builder.pass("wide", json!({})).command();
+    for x in 0..1024 {
+        log(&mut builder, [x, 0, 0], x as f32);
+        if (200..203).contains(&x) {
+            builder.record("assert", &[x, 0, 0], &[x]);
+        }
+    }
+    builder.pass("narrow", json!({})).command();
+    (0..256).for_each(|x| log(&mut builder, [x, 0, 0], x as f32));
+    builder.pass("sparse", json!({})).command();
+    for id in [[0, 0, 0], [1000, 500, 0], [1999, 999, 0], [5, 5, 3]] {
+        log(&mut builder, id, if id[2] == 3 { f32::NAN } else { id[0] as f32 });
+    }
+    builder.pass("folded", json!({})).command();
+    for (x, y) in [(16, 5), (17, 5), (0, 6)] {
+        builder.record("warn", &[x, y, 0], &[]);
+    }
+    log(&mut builder, [1, 6, 0], 1.0);
+    builder.pass("counted", json!({}));
+    builder.pass("loop", json!({})).command();
+    (1..=300).for_each(|call| log(&mut builder, [0, 0, 0], call as f32));
+    builder.using(1).pass("row", json!({})).command();
+    (0..64).for_each(|x| log(&mut builder, [x, 0, 0], x as f32));
+    builder.line("dropped", json!({ "shader_index": 0, "site": 2, "pass": 4, "count": 934 })).log()
+}
+
 const INCLUDED: &str = r#"// dbg: line 40 lib/tile.wgsl
 fn store(i: u32) {
     console.log("store", i);

@@ -120,11 +120,23 @@ fn the_summary_is_exact_at_the_ends_of_wide_types() {
     builder.record("log", &[0, 0, 0], &words(u64::MAX, 1.5e308, 1.0));
     builder.record("log", &[1, 0, 0], &words(u64::MAX - 1, 1.7e308, f32::INFINITY));
     assert_snapshot!(view(&builder.log(), Format::Summary), @r"
-    site      value  count                   min                   max          mean  NaNs
-    a.wgsl:2  n          2  18446744073709551614  18446744073709551615  1.844674e+19     0
-    a.wgsl:2  x          2              1.5e+308              1.7e+308      1.6e+308     0
-    a.wgsl:2  y          2                   1.0                   inf           inf     0
+    site      value  count                   min                   max                  mean  NaNs
+    a.wgsl:2  n          2  18446744073709551614  18446744073709551615  18446744073709551615     0
+    a.wgsl:2  x          2              1.5e+308              1.7e+308              1.6e+308     0
+    a.wgsl:2  y          2                   1.0                   inf                   inf     0
     ");
+}
+
+#[test]
+fn a_mean_lies_between_its_minimum_and_maximum() {
+    let mut builder = dispatch("var n: u32; var x: f32; console.log(n, n, x, x, x);");
+    for i in 0..3 {
+        let floats = [0.1, 1.0 + f32::EPSILON * (1 + i) as f32, 16_777_216.0 + 2.0 * i as f32].map(f32::to_bits);
+        builder.record("log", &[i, 0, 0], &[[u32::MAX - i, 16_777_217 + i].as_slice(), &floats].concat());
+    }
+    let summary = view(&builder.log(), Format::Summary);
+    let means: Vec<_> = summary.lines().skip(1).map(|row| row.split_whitespace().nth(5).unwrap()).collect();
+    assert_eq!(means, ["4294967294.0", "16777218.0", "0.1", "1.0000002", "16777218.0"]);
 }
 
 #[test]

@@ -1,13 +1,18 @@
 //! The command line.
 
-use std::{path::PathBuf, str::FromStr};
+use std::{
+    path::{Path, PathBuf},
+    str::FromStr,
+};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{
     Args, Parser, Subcommand, ValueEnum,
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use wgsl_dbg::{Options, report::Format};
+
+use crate::files;
 
 const AFTER_HELP: &str = "\
 Exit status: 0; 1 when the shader reported a failure, passed the deadline or lost the device;
@@ -42,6 +47,8 @@ pub enum Command {
     /// Run a shader, with every resource that it declares, and print its log
     #[command(after_help = AFTER_HELP)]
     Run(Box<RunArgs>),
+    /// Print the offsets, sizes, strides and padding of a shader's buffer types
+    Layout(LayoutArgs),
     /// Show a log that was saved with report=FILE.jsonl
     View(ViewArgs),
     /// Measure what the device can do
@@ -72,9 +79,9 @@ pub struct RunArgs {
     /// The entry point. Several compute ones run in the order given, before any draw
     #[arg(long, value_name = "NAME")]
     pub entry: Vec<String>,
-    /// How many workgroups to dispatch [default: 1]
-    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = counts::<3>)]
-    pub dispatch: Option<[u32; 3]>,
+    /// How many workgroups to dispatch: for every compute entry point, or for the one named [default: 1]
+    #[arg(long, value_name = "[NAME=]X[,Y[,Z]]")]
+    pub dispatch: Vec<Workgroups>,
     /// Draw a triangle list [default: the vertices given by --buffer, or 3]
     #[arg(long, value_name = "VERTICES[,INSTANCES]", value_parser = counts::<2>)]
     pub draw: Option<[u32; 2]>,
@@ -101,12 +108,12 @@ pub struct RunArgs {
     #[arg(long, value_name = "NAME", help_heading = "Resources")]
     pub per_instance: Vec<String>,
 
-    /// Print a buffer after the run
+    /// Print a buffer after the run, or a part of one: values[0:8], scene.lights[2]
     #[arg(long, value_name = "NAME", help_heading = "Output")]
     pub print: Vec<String>,
-    /// Save the drawn image; or a storage texture by its name, or a target by its location
-    #[arg(long, value_name = "[NAME=]FILE.png", help_heading = "Output")]
-    pub save: Vec<String>,
+    /// Save a buffer as .bin or .json; or as .png the drawn image, a storage texture, or a target by its location
+    #[arg(long, value_name = "[NAME=]FILE", help_heading = "Output")]
+    pub save: Vec<Save>,
     /// How to show the log
     #[arg(long, value_parser = formats(), default_value_t, help_heading = "Output")]
     pub format: Format,
@@ -119,6 +126,20 @@ pub struct RunArgs {
 
     #[command(flatten)]
     pub adapter: AdapterArgs,
+}
+
+impl RunArgs {
+    /// The files that the run reads.
+    pub fn inputs(&self) -> Vec<&Path> {
+        let given = self.buffer.iter().chain(&self.texture).filter_map(|named| files::referenced(&named.value));
+        given.chain([self.shader.file.as_path()]).collect()
+    }
+}
+
+#[derive(Args)]
+pub struct LayoutArgs {
+    /// The WGSL file, or - for standard input
+    pub file: PathBuf,
 }
 
 #[derive(Args)]
@@ -178,6 +199,58 @@ impl<T: FromStr<Err: ToString>> FromStr for Named<T> {
     }
 }
 
+/// `[NAME=]X[,Y[,Z]]`
+#[derive(Clone)]
+pub struct Workgroups {
+    pub entry: Option<String>,
+    pub counts: [u32; 3],
+}
+
+impl FromStr for Workgroups {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (entry, size) =
+            text.split_once('=').map_or((None, text), |(entry, size)| (Some(entry.trim().into()), size));
+        Ok(Self { entry, counts: counts(size)? })
+    }
+}
+
+/// `[NAME=]FILE`
+#[derive(Clone)]
+pub struct Save {
+    pub name: Option<String>,
+    pub path: PathBuf,
+}
+
+impl FromStr for Save {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        // A file's own name may hold a `=`.
+        let is_name = |name: &str| name.chars().all(|c| c.is_alphanumeric() || "_.[]:".contains(c));
+        let (name, path) = text.split_once('=').filter(|(name, _)| is_name(name)).unzip();
+        let path = PathBuf::from(path.unwrap_or(text));
+        if !["png", "bin", "json"].iter().any(|extension| files::has_extension(&path, extension)) {
+            return Err("the file must end in .png for an image, or in .bin or .json for a buffer".into());
+        }
+        Ok(Self { name: name.map(Into::into), path })
+    }
+}
+
+impl Save {
+    pub fn is_image(&self) -> bool {
+        files::has_extension(&self.path, "png")
+    }
+}
+
+impl std::fmt::Display for Save {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let name = self.name.as_ref().map_or(String::new(), |name| format!("{name}="));
+        write!(f, "--save {name}{}", self.path.display())
+    }
+}
+
 /// The value given for `name`.
 pub fn given<'a, T>(all: &'a [Named<T>], name: &str) -> Option<&'a T> {
     all.iter().find(|named| named.name == name).map(|named| &named.value)
@@ -199,4 +272,26 @@ fn width_and_height(text: &str) -> Result<[u32; 2], String> {
         return Err(format!("expected a width and a height, such as {text}x{text}"));
     }
     counts(text)
+}
+
+/// Refuses a name that is given twice, or is not among the `known` ones.
+pub fn check_names<'a>(
+    flag: &str,
+    given: impl IntoIterator<Item = &'a String>,
+    noun: &str,
+    known: &[impl AsRef<str>],
+) -> Result<()> {
+    let known: Vec<_> = known.iter().map(AsRef::as_ref).collect();
+    let mut seen = Vec::new();
+    for name in given {
+        ensure!(!known.is_empty(), "{flag} {name}: the shader has no {noun}");
+        ensure!(
+            known.contains(&name.as_str()),
+            "{flag} {name}: no {noun} has this name; choose from {}",
+            known.join(", ")
+        );
+        ensure!(!seen.contains(&name), "{flag} {name} is given twice");
+        seen.push(name);
+    }
+    Ok(())
 }

@@ -4,9 +4,9 @@ use anyhow::Result;
 use wgsl_dbg::characterise;
 
 use crate::{
-    Outcome,
     args::{BenchArgs, BenchFormat},
     gpu::Gpu,
+    outcome::Outcome,
     output,
 };
 

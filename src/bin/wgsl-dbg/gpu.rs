@@ -74,9 +74,9 @@ impl Gpu {
         }
     }
 
-    pub fn download(&self, buffer: &wgpu::Buffer, deadline: Duration) -> Result<Vec<u8>> {
+    pub fn download(&self, part: wgpu::BufferSlice, deadline: Duration) -> Result<Vec<u8>> {
         let (sender, receiver) = std::sync::mpsc::channel();
-        wgpu::util::DownloadBuffer::read_buffer(&self.device, &self.queue, &buffer.slice(..), move |bytes| {
+        wgpu::util::DownloadBuffer::read_buffer(&self.device, &self.queue, &part, move |bytes| {
             _ = sender.send(bytes.map(|bytes| bytes.to_vec()));
         });
         self.check()?;

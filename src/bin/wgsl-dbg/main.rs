@@ -4,6 +4,8 @@ mod args;
 mod bench;
 mod files;
 mod gpu;
+mod layout;
+mod outcome;
 mod output;
 mod run;
 mod watch;
@@ -12,25 +14,13 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use wgsl_dbg::{Log, report};
+use wgsl_dbg::report;
 
 use args::{Cli, Command, ShaderArgs, ViewArgs};
+use outcome::Outcome;
 
 /// naga recurses over a shader, and wgpu runs it again on whatever the rewriter lets through.
 const STACK_BYTES: usize = 256 << 20;
-
-/// How a command ended, when its input was good.
-#[derive(Clone, Copy, PartialEq)]
-enum Outcome {
-    Passed,
-    Failed,
-}
-
-impl Outcome {
-    fn of(log: &Log) -> Self {
-        if log.ensure_ok().is_ok() { Self::Passed } else { Self::Failed }
-    }
-}
 
 fn main() -> ExitCode {
     let command = Cli::parse().command;
@@ -38,6 +28,7 @@ fn main() -> ExitCode {
         Command::Instrument(args) => instrument(&args),
         Command::Run(args) if args.watch => watch::watch(&args),
         Command::Run(args) => run::run(&args),
+        Command::Layout(args) => layout::layout(&args).map(|()| Outcome::Passed),
         Command::View(args) => view(&args),
         Command::Bench(args) => bench::bench(&args),
     });
@@ -63,9 +54,13 @@ fn instrument(args: &ShaderArgs) -> Result<Outcome> {
 }
 
 fn view(args: &ViewArgs) -> Result<Outcome> {
-    let log = report::load(files::open(&args.capture)?).with_context(|| files::name(&args.capture))?;
+    files::check_outputs(&[&args.capture], args.output.as_deref().as_slice())?;
+    let log = report::load(files::open_text(&args.capture)?).with_context(|| files::name(&args.capture))?;
     match &args.output {
-        Some(path) => report::save(&log, path)?,
+        Some(path) => {
+            report::save(&log, path)?;
+            output::failures(&log);
+        }
         None => output::show(&log, args.format)?,
     }
     Ok(Outcome::of(&log))

@@ -69,7 +69,18 @@ pub fn show(log: &Log, format: Format) -> Result<()> {
     if matches!(format, Format::Jsonl | Format::Lcov) {
         log.notes().iter().for_each(note);
     }
+    // These show every failing site to whoever reads them. With the rest, the exit status would have no reason.
+    if !matches!(format, Format::Text | Format::Jsonl | Format::Summary | Format::Report | Format::Markdown) {
+        failures(log);
+    }
     Ok(())
+}
+
+/// Says on standard error why a run has failed, if it has.
+pub fn failures(log: &Log) {
+    if let Err(failures) = log.ensure_ok() {
+        error(failures);
+    }
 }
 
 /// Passes on the start of each of the first lines, and counts the rest.

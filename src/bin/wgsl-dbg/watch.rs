@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{Outcome, args::RunArgs, files, output};
+use crate::{args::RunArgs, files, outcome::Outcome, output};
 
 const INTERVAL: Duration = Duration::from_millis(50);
 
@@ -20,8 +20,7 @@ pub fn watch(args: &RunArgs) -> Result<Outcome> {
     let shader = args.shader.file.as_path();
     ensure!(!files::is_stdin(shader), "--watch needs a file, not standard input");
     files::open(shader)?;
-    let inputs = args.buffer.iter().chain(&args.texture).filter_map(|named| files::referenced(&named.value));
-    let paths: Vec<_> = inputs.chain([shader]).collect();
+    let paths = args.inputs();
     let program = env::current_exe().context("cannot find this program, to run it again")?;
     loop {
         let before = stamps(&paths);

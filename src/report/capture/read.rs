@@ -70,6 +70,8 @@ struct RecordLine {
     unit: Option<i64>,
     mark: Option<i64>,
     words: Vec<u32>,
+    #[serde(default)]
+    chosen: bool,
 }
 
 #[derive(Deserialize)]
@@ -224,7 +226,11 @@ impl Loader {
         };
         command
             .push(line.site, Invocation { stage: line.stage, id }, line.unit, line.mark, &line.words)
-            .map_err(damaged)
+            .map_err(damaged)?;
+        if line.chosen {
+            command.choose_last();
+        }
+        Ok(())
     }
 
     fn counted(&self, line: CountLine) -> Result<(Arc<Shader>, usize, u64), Problem> {

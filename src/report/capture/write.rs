@@ -30,6 +30,8 @@ struct Kind {
 struct RecordExtra<'a> {
     site: usize,
     words: &'a [u32],
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    chosen: bool,
 }
 
 #[derive(Serialize)]
@@ -118,7 +120,8 @@ impl Writer<'_> {
             let pipeline = self.pipeline(&command.pipeline)?;
             self.tagged("command", CommandLine { index: command.index, pipeline, hung: command.hung })?;
             for record in command.records(pass, 0..command.record_count()) {
-                let second = RecordExtra { site: record.site_index(), words: record.value_words() };
+                let second =
+                    RecordExtra { site: record.site_index(), words: record.value_words(), chosen: record.is_chosen() };
                 self.line(Both { first: record, second })?;
             }
         }

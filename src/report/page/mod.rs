@@ -30,6 +30,7 @@ const SCRIPT: &str = concat!(
     include_str!("assets/dom.js"),
     include_str!("assets/data.js"),
     include_str!("assets/list.js"),
+    include_str!("assets/invocations.js"),
     include_str!("assets/messages.js"),
     include_str!("assets/source.js"),
     include_str!("assets/table.js"),

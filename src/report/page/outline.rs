@@ -7,12 +7,13 @@ use serde_json::{Value as Json, json};
 
 use super::text::{CHUNK_LINES, Longest, MAX_NUMBERS};
 use crate::profile::{Elapsed, Profile};
-use crate::record::{Log, Party, Pass, Value, printable, printable_message};
+use crate::record::{Log, Party, Pass, Shader, Value, printable, printable_message};
 use crate::report::counts;
 use crate::report::figures::{self, bytes, counted, duration};
 use crate::report::series::{Catalog, Series, item_name};
 use crate::report::sources::{self, Files};
 use crate::report::table::Table;
+use crate::report::tally::Group;
 
 #[derive(Default)]
 pub struct Outline {
@@ -47,7 +48,15 @@ impl Outline {
             (_, Some(span)) => format!("{} for its submission", duration(span.duration_ns)),
             (_, None) => basis.to_owned(),
         };
+        let (index, counts) = (self.passes.len(), &catalog.pass_counts[self.passes.len()]);
+        let incomplete = counts.sites.iter().filter_map(|&site| {
+            let calls = catalog.tallies[site].by_pass.get(&Some(index)).filter(|calls| calls.dropped > 0)?;
+            Some((site.to_string(), json!([calls.kept.to_string(), calls.count().to_string()])))
+        });
         let pass = json!({
+            "failures": (counts.failures > 0).then(|| counted(counts.failures, "failure")),
+            "dropped": (counts.dropped > 0).then(|| format!("{} counted but not kept", counted(counts.dropped, "message"))),
+            "incomplete": incomplete.collect::<Json>(),
             "title": figures::pass_title(pass),
             "frame": pass.frame,
             "start": start,
@@ -79,19 +88,22 @@ impl Outline {
             (usize::from(shader.files().len() > 1)..shader.files().len())
                 .for_each(|file| _ = files.number(shader, file));
         }
+        let mut flat = FxHashMap::default();
         let sites = catalog.tallies.iter().map(|tally| {
             json!({
                 "file": files.number(tally.shader, tally.site.file),
                 "line": tally.site.line,
                 "place": tally.place(),
                 "function": printable(&tally.site.function),
-                "title": printable(&tally.template()),
+                "title": printable(&tally.title()),
                 "kind": tally.site.kind,
                 "level": tally.site.level,
                 "failure": tally.site.is_failure(),
                 "finding": tally.site.kind.is_failure(),
-                "kept": tally.kept.to_string(),
-                "calls": tally.calls().to_string(),
+                "kept": tally.all.kept.to_string(),
+                "calls": tally.all.count().to_string(),
+                "lostSomewhere": tally.by_pass.contains_key(&None),
+                "flat": *flat.entry(std::ptr::from_ref(&**tally.shader)).or_insert_with(|| is_flat(tally.shader)),
             })
         });
         let sites: Json = sites.collect();
@@ -110,8 +122,18 @@ impl Outline {
             let runs: BTreeMap<_, _> = runs.map(|(line, runs)| (line, runs.to_string())).collect();
             json!({ "name": printable(file.name()), "numbers": numbers, "lines": lines, "runs": runs })
         });
-        let failures = (catalog.failures())
-            .map(|(site, tally)| json!({ "site": site, "example": tally.example.map(|(record, _)| record) }));
+        let failures = catalog.failures().flat_map(|(site, tally)| {
+            tally.groups(log).into_iter().map(move |Group { title, first_pass, calls }| {
+                json!({
+                    "site": site,
+                    "pass": first_pass,
+                    "where": title,
+                    "count": calls.count().to_string(),
+                    "example": calls.example.map(|(record, _)| record),
+                    "text": printable_message(&tally.example(&calls)),
+                })
+            })
+        });
         let mut facts = catalog.totals(log);
         facts.extend(log.profile.adapter.as_deref().map(|adapter| printable(&figures::adapter(adapter)).into_owned()));
         let dropped = log.dropped().iter().filter(|dropped| !dropped.site().kind.is_failure());
@@ -140,6 +162,14 @@ impl Outline {
         });
         format!("[[{}],[{}],{rest}]", self.passes.join(","), self.commands.join(","))
     }
+}
+
+/// Whether no workgroup of a shader has a second dimension, so that a row of invocations is likely the whole grid.
+fn is_flat(shader: &Shader) -> bool {
+    shader.source().split("@workgroup_size").skip(1).all(|rest| {
+        let height = rest.split(')').next().and_then(|sizes| sizes.split(',').nth(1));
+        matches!(height.map(str::trim), None | Some("" | "1" | "1u" | "1i"))
+    })
 }
 
 fn series(series: &Series, values: &[Option<(usize, Value)>]) -> Json {

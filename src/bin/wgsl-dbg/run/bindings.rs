@@ -10,8 +10,8 @@ use wgsl_dbg::{
 };
 
 use super::{
-    Setup,
     resources::{Objects, Resource, Resources},
+    setup::Setup,
 };
 
 pub struct Bindings {

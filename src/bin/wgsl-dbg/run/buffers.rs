@@ -9,8 +9,8 @@ use wgsl_dbg::{
 };
 
 use super::{
-    Setup,
     contents::{Contents, Declaration, Tail},
+    setup::Setup,
 };
 use crate::output;
 
@@ -19,6 +19,8 @@ const DEFAULT_LEN: u64 = 1024;
 pub struct Buffer {
     pub gpu: Tracked<wgpu::Buffer>,
     pub shape: Shape,
+    /// Its size without the padding at its end, which is what a `.bin` file for it holds.
+    pub used_bytes: usize,
     start: Option<Vec<u8>>,
 }
 
@@ -36,7 +38,11 @@ impl Buffer {
             usage: usage | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
-        Ok(Self { gpu, shape, start: contents.bytes })
+        let used_bytes = match Tail::of(&shape) {
+            Some(tail) => tail.end_in(contents.size) as usize,
+            None => setup.module.types[ty].inner.size(setup.module.to_ctx()) as usize,
+        };
+        Ok(Self { gpu, shape, used_bytes, start: contents.bytes })
     }
 
     pub fn reset(&self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder) {

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use wgsl_dbg::{ComputePipeline, Debugger, wgpu};
 
-use super::{Setup, bindings::Bindings, resources::Resources};
+use super::{bindings::Bindings, resources::Resources, setup::Setup};
 
 pub struct Dispatch {
     name: String,
@@ -13,8 +13,7 @@ pub struct Dispatch {
 }
 
 impl Dispatch {
-    pub fn new(setup: &Setup, resources: &Resources, entry: usize) -> Result<Self> {
-        let workgroups = setup.args.dispatch.unwrap_or([1; 3]);
+    pub fn new(setup: &Setup, resources: &Resources, entry: usize, workgroups: [u32; 3]) -> Result<Self> {
         let most = setup.gpu.device.limits().max_compute_workgroups_per_dimension;
         ensure!(
             workgroups.iter().all(|&count| count <= most),

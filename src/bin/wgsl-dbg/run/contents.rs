@@ -57,6 +57,11 @@ impl<'a> Tail<'a> {
         size.saturating_sub(self.offset) / self.stride
     }
 
+    /// Where the array's last element ends in a buffer of this size.
+    pub fn end_in(&self, size: u64) -> u64 {
+        self.offset + self.len_in(size) * self.stride
+    }
+
     /// How many elements the source has, if it says.
     fn len_of(&self, source: &Source) -> Result<Option<u64>> {
         let Self { member, offset, stride } = *self;

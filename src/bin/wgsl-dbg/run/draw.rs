@@ -10,15 +10,15 @@ use wgsl_dbg::{
 };
 
 use super::{
-    Setup,
     bindings::Bindings,
     interface::{self, Varying},
     plan::Plan,
     resources::Resources,
+    setup::Setup,
     textures::Texture,
     vertices::{self, Stream},
 };
-use crate::output;
+use crate::{args::Save, output};
 
 pub struct Draw {
     name: String,
@@ -121,19 +121,25 @@ impl Draw {
 fn targets(setup: &Setup, outputs: &[Varying]) -> Result<Vec<Option<Texture>>> {
     use TextureFormat::*;
     let most = setup.gpu.device.limits().max_color_attachments;
+    let first = outputs.iter().filter_map(Varying::location).min();
     let mut targets = Vec::new();
     for output in outputs {
         let Binding::Location { location, blend_src: None | Some(0), .. } = *output.binding else { continue };
         if location >= most {
             bail!("the shader writes @location({location}), and this device has {most} colour targets");
         }
+        let names_it =
+            |save: &Save| save.name.as_ref().map_or(first == Some(location), |name| *name == location.to_string());
+        let is_saved = setup.args.save.iter().any(|save| save.is_image() && names_it(save));
         // A target may not have more channels than its output.
         let by_components = match output.scalar.kind {
             ScalarKind::Uint => [R32Uint, Rg32Uint, Rg32Uint, Rgba32Uint],
             ScalarKind::Sint => [R32Sint, Rg32Sint, Rg32Sint, Rgba32Sint],
+            // An 8-bit target would clamp its values before they could be counted.
+            _ if is_saved => [R32Float, Rg32Float, Rg32Float, Rgba32Float],
             _ => [R8Unorm, Rg8Unorm, Rg8Unorm, Rgba8Unorm],
         };
-        if output.components == 3 && !setup.args.save.is_empty() {
+        if output.components == 3 && is_saved {
             output::note(format_args!("no target has three channels, so @location({location}) loses its third"));
         }
         targets.resize_with(targets.len().max(location as usize + 1), || None);

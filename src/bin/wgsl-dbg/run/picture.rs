@@ -1,10 +1,13 @@
 //! PNG files to texels and back. Values are carried over as they are, with no colour conversion.
 
-use std::{fs::File, io::BufWriter, io::Cursor, path::Path};
+use std::{io::BufWriter, io::Cursor, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use half::f16;
-use wgsl_dbg::wgpu::{TextureFormat, TextureSampleType};
+use wgsl_dbg::{
+    report,
+    wgpu::{TextureFormat, TextureSampleType},
+};
 
 use crate::files;
 
@@ -13,8 +16,8 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 /// An image in RGBA.
 pub struct Picture {
     pub size: [u32; 2],
-    /// Whether samples go up to 65535, and not 255.
-    pub deep: bool,
+    /// The greatest sample: 255 in an 8-bit file.
+    white: u16,
     pixels: Vec<[u16; 4]>,
 }
 
@@ -29,6 +32,11 @@ impl Picture {
             width.max(height) <= max_side,
             "the image is {width}x{height}, and this device allows {max_side} a side"
         );
+        // The decoder stretches grey of 1, 2 or 4 bits to 8, which is undone below.
+        let stretch = match (reader.info().color_type, reader.info().bit_depth as u8) {
+            (png::ColorType::Grayscale, bits @ ..8) => 255 / ((1 << bits) - 1),
+            _ => 1,
+        };
         let mut bytes = vec![0; reader.output_buffer_size().with_context(not_png)?];
         let frame = reader.next_frame(&mut bytes).with_context(not_png)?;
         ensure!((frame.width, frame.height) == (width, height), "the first frame does not fill the image");
@@ -46,14 +54,20 @@ impl Picture {
                 _ => [at(0), at(1), at(2), at(3)],
             }
         };
-        let pixels = bytes.chunks_exact(channels * sample_bytes).map(pixel).collect();
-        Ok(Self { size: [width, height], deep, pixels })
+        let pixels =
+            bytes.chunks_exact(channels * sample_bytes).map(|bytes| pixel(bytes).map(|it| it / stretch)).collect();
+        Ok(Self { size: [width, height], white: opaque / stretch, pixels })
+    }
+
+    /// Whether it has more than 8 bits a sample.
+    pub fn is_deep(&self) -> bool {
+        self.white > 255
     }
 
     /// Floats get 0 to 1, and integers the samples themselves.
     pub fn texels(&self, format: TextureFormat) -> Result<Vec<u8>> {
         let codec = Codec::of(format)?;
-        let white = if self.deep { 65535.0 } else { 255.0 };
+        let white = f64::from(self.white);
         let mut texels = Vec::with_capacity(self.pixels.len() * codec.order.len() * codec.bytes);
         for pixel in &self.pixels {
             for &channel in codec.order {
@@ -89,14 +103,13 @@ pub fn save(path: &Path, [width, height]: [u32; 2], format: TextureFormat, texel
         }
         pixels.extend(pixel);
     }
-    let write = || -> Result<()> {
-        let mut encoder = png::Encoder::new(BufWriter::new(File::create(path)?), width, height);
+    report::save_with(path, |file| {
+        let mut encoder = png::Encoder::new(BufWriter::new(file), width, height);
         encoder.set_color(png::ColorType::Rgba);
         let mut writer = encoder.write_header()?;
         writer.write_image_data(&pixels)?;
         Ok(writer.finish()?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))?;
+    })?;
     Ok(clamped)
 }
 

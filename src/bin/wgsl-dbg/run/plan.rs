@@ -1,13 +1,14 @@
 //! Which entry points run.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use naga::{Module, ShaderStage};
 
-use crate::args::RunArgs;
+use crate::args::{RunArgs, Workgroups};
 
 /// Entry points, by their index in the module.
 pub struct Plan {
-    pub dispatches: Vec<usize>,
+    /// Each with its workgroups.
+    pub dispatches: Vec<(usize, [u32; 3])>,
     pub vertex: Option<usize>,
     pub fragment: Option<usize>,
 }
@@ -27,12 +28,19 @@ impl Plan {
             matches!(entries[index].stage, ShaderStage::Compute | ShaderStage::Vertex | ShaderStage::Fragment)
         };
 
-        let mut named = Vec::new();
-        for name in &args.entry {
-            match entries.iter().position(|entry| entry.name == *name) {
-                Some(index) => named.push(index),
-                None => bail!("there is no entry point `{name}`; the shader has {}", list(&all)),
-            }
+        let find = |name: &String| {
+            let found = entries.iter().position(|entry| entry.name == *name);
+            found.with_context(|| format!("there is no entry point `{name}`; the shader has {}", list(&all)))
+        };
+        let mut named = args.entry.iter().map(find).collect::<Result<Vec<_>>>()?;
+        let sized =
+            args.dispatch.iter().filter_map(|size| size.entry.as_ref()).map(find).collect::<Result<Vec<_>>>()?;
+        if let Some(&index) = sized.iter().find(|&&index| entries[index].stage != ShaderStage::Compute) {
+            bail!("--dispatch {0}: `{0}` is no @compute entry point", entries[index].name);
+        }
+        // With no --entry to say otherwise, the sizes also say what runs.
+        if of(&named, ShaderStage::Compute).is_empty() {
+            named.extend(sized);
         }
         let candidates = if named.is_empty() { &all } else { &named };
         if let Some(&index) = candidates.iter().find(|index| !runnable(index)) {
@@ -48,7 +56,7 @@ impl Plan {
             Ok(found.first().copied())
         };
         let computes = of(candidates, ShaderStage::Compute).len();
-        let (mut dispatch, mut draw) = (args.dispatch.is_some(), args.draw.is_some());
+        let (mut dispatch, mut draw) = (!args.dispatch.is_empty(), args.draw.is_some());
         if !named.is_empty() || !(dispatch || draw) {
             dispatch |= computes > 0;
             draw |= computes < candidates.len();
@@ -59,11 +67,14 @@ impl Plan {
             );
         }
 
-        let mut plan = Self { dispatches: of(&named, ShaderStage::Compute), vertex: None, fragment: None };
-        if dispatch && plan.dispatches.is_empty() {
-            plan.dispatches.extend(pick(ShaderStage::Compute, "compute")?);
-            ensure!(!plan.dispatches.is_empty(), "--dispatch needs a @compute entry point; try --draw");
+        let mut dispatches = of(&named, ShaderStage::Compute);
+        if dispatch && dispatches.is_empty() {
+            dispatches.extend(pick(ShaderStage::Compute, "compute")?);
+            ensure!(!dispatches.is_empty(), "--dispatch needs a @compute entry point; try --draw");
         }
+        let names: Vec<_> = dispatches.iter().map(|&index| entries[index].name.as_str()).collect();
+        let dispatches = dispatches.into_iter().zip(workgroups(&names, &args.dispatch)?).collect();
+        let mut plan = Self { dispatches, vertex: None, fragment: None };
         if draw {
             plan.vertex = pick(ShaderStage::Vertex, "vertex")?;
             plan.fragment = pick(ShaderStage::Fragment, "fragment")?;
@@ -82,6 +93,25 @@ impl Plan {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = usize> {
-        self.dispatches.iter().copied().chain(self.drawn())
+        self.dispatches.iter().map(|&(entry, _)| entry).chain(self.drawn())
     }
+}
+
+/// The size of each dispatch. An entry point that runs several times takes its sizes in order, and then keeps the last.
+fn workgroups(runs: &[&str], given: &[Workgroups]) -> Result<Vec<[u32; 3]>> {
+    let sizes_of = |name| -> Vec<_> {
+        given.iter().filter(|size| size.entry.as_deref() == name).map(|size| size.counts).collect()
+    };
+    let count = |runs: &[&str], name| runs.iter().filter(|&&run| run == name).count();
+    let common = sizes_of(None);
+    ensure!(common.len() < 2, "--dispatch is given twice; for one entry point's size, write --dispatch NAME=X");
+    for name in given.iter().filter_map(|size| size.entry.as_deref()) {
+        let (sizes, runs) = (sizes_of(Some(name)).len(), count(runs, name));
+        ensure!(sizes <= runs, "--dispatch names `{name}` more often than --entry does");
+    }
+    let size = |(index, &name)| {
+        let own = sizes_of(Some(name));
+        *own.get(count(&runs[..index], name)).or(own.last()).or(common.first()).unwrap_or(&[1; 3])
+    };
+    Ok(runs.iter().enumerate().map(size).collect())
 }

@@ -5,8 +5,8 @@ use std::{fmt::Write as _, time::Duration};
 use anyhow::Result;
 use wgsl_dbg::{Log, ReadError, characterise::Spread, profile::Elapsed, record::printable, report::Format};
 
-use super::Job;
-use crate::{Outcome, output};
+use super::job::Job;
+use crate::{outcome::Outcome, output};
 
 /// The times of each pass of a job.
 #[derive(Default)]

@@ -7,13 +7,13 @@ use naga::{AddressSpace, ArraySize, GlobalVariable, Handle, ImageClass, ScalarKi
 use wgsl_dbg::wgpu::{self, BindingType, BufferBindingType, SamplerBindingType};
 
 use super::{
-    Setup,
     buffers::{self, Buffer},
-    check_names, interface,
+    interface, part,
     plan::Plan,
+    setup::Setup,
     textures::{self, Image, Texture},
 };
-use crate::args::Named;
+use crate::args::{Named, RunArgs, check_names};
 
 /// The length of a `binding_array` that declares none.
 const UNSIZED_BINDING_ARRAY: NonZeroU32 = NonZeroU32::new(4).unwrap();
@@ -45,7 +45,8 @@ impl Resources {
         let args = setup.args;
         let mut resources = Self::default();
         for (handle, name, global) in setup.globals() {
-            let named = names(&args.buffer).chain(names(&args.len)).chain(&args.print).any(|given| given == name);
+            let named = names(&args.buffer).chain(names(&args.len)).any(|given| given == name)
+                || fetched(args).any(|(_, given)| given == name);
             if !named && !plan.entries().any(|entry| setup.uses(entry, handle)) {
                 continue;
             }
@@ -79,6 +80,14 @@ impl Resources {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// The names of the buffers that a shader may write to.
+    pub fn writable_buffers(&self) -> impl Iterator<Item = &str> {
+        let writable = BufferBindingType::Storage { read_only: false };
+        let all =
+            self.bound.values().filter(move |it| matches!(it.ty, BindingType::Buffer { ty, .. } if ty == writable));
+        all.map(|resource| resource.name.as_str())
     }
 
     pub fn storage_textures(&self) -> impl Iterator<Item = &Texture> {
@@ -174,6 +183,13 @@ fn names<T>(all: &[Named<T>]) -> impl Iterator<Item = &String> {
     all.iter().map(|named| &named.name)
 }
 
+/// The variables that are fetched after the run, each with the flag that names it.
+fn fetched(args: &RunArgs) -> impl Iterator<Item = (&'static str, &str)> {
+    let saved =
+        args.save.iter().filter(|save| !save.is_image()).filter_map(|save| Some(("--save", save.name.as_ref()?)));
+    args.print.iter().map(|path| ("--print", path)).chain(saved).map(|(flag, path)| (flag, part::split(path).0))
+}
+
 fn check_arguments(setup: &Setup, plan: &Plan) -> Result<()> {
     let Setup { args, module, .. } = setup;
     let globals = |keep: &dyn Fn(AddressSpace, &TypeInner) -> bool| -> Vec<&str> {
@@ -191,7 +207,7 @@ fn check_arguments(setup: &Setup, plan: &Plan) -> Result<()> {
 
     check_names("--buffer", names(&args.buffer), "buffer or vertex input", &fillable)?;
     check_names("--len", names(&args.len), "buffer or vertex input", &fillable)?;
-    check_names("--print", &args.print, "buffer", &buffers)?;
+    fetched(args).try_for_each(|(flag, name)| check_names(flag, [&name.to_owned()], "buffer", &buffers))?;
     check_names("--texture", names(&args.texture), "texture", &textures)?;
     check_names("--sampler", names(&args.sampler), "sampler", &samplers)?;
     check_names("--per-instance", &args.per_instance, "vertex input", &inputs)?;

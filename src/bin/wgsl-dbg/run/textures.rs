@@ -10,8 +10,8 @@ use wgsl_dbg::{
 };
 
 use super::{
-    Setup,
     picture::{self, Picture},
+    setup::Setup,
 };
 use crate::{
     args::{self, given},
@@ -129,7 +129,7 @@ impl Texture {
         if matches!(image.view, View::Cube | View::CubeArray) && size[2] == 1 {
             size[2] = 6;
         }
-        let format = image.format(picture.as_ref().is_some_and(|picture| picture.deep), device.features());
+        let format = image.format(picture.as_ref().is_some_and(Picture::is_deep), device.features());
         let mut texture = Self::create(setup, name.into(), size, format, image.usage(), Some(image))?;
         texture.start = match picture {
             Some(picture) => Some(picture.texels(format).with_context(flag)?),
@@ -224,13 +224,13 @@ impl Texture {
         gpu.queue.submit([encoder.finish()]);
         gpu.check()?;
 
-        let bytes = gpu.download(&buffer, options.deadline)?;
+        let bytes = gpu.download(buffer.slice(..), options.deadline)?;
         let unpadded: Vec<_> = bytes.chunks(padded as usize).map(|row| &row[..self.row_bytes() as usize]).collect();
         let clamped = picture::save(path, [size.width, rows], self.format(), &unpadded.concat())?;
         if clamped > 0 {
             let plural = if clamped == 1 { "" } else { "s" };
             output::note(format_args!(
-                "{}: {clamped} value{plural} did not fit 8 bits, and got the nearest",
+                "{}: {clamped} value{plural} did not fit 8 bits, and got the nearest, or 0 for a NaN",
                 path.display()
             ));
         }

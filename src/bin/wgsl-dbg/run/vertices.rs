@@ -8,7 +8,7 @@ use wgsl_dbg::{
     wgpu::{self, VertexFormat, VertexStepMode},
 };
 
-use super::{Setup, contents::Declaration, interface::Varying};
+use super::{contents::Declaration, interface::Varying, setup::Setup};
 
 /// The inputs that step together, interleaved in one buffer.
 pub struct Stream {

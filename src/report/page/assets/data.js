@@ -95,7 +95,13 @@ function coordinatesOf(record) {
   return seriesOf(record).stage === "compute" ? all : all.slice(0, 2);
 }
 
-const invocationOf = (record) => `[${coordinatesOf(record)}]`;
+function invocationOf(record) {
+  const { x, y, z } = columns;
+  return seriesOf(record).stage === "compute" ? `[${x[record]},${y[record]},${z[record]}]` : `[${x[record]},${y[record]}]`;
+}
+
+/** What to say of a pass that has no records. */
+const silenceOf = ({ failures, dropped }) => [failures, dropped].filter(Boolean).join(", ");
 
 /** The number given to `dbg_init`, if any. */
 const unitOf = (record) =>

@@ -18,6 +18,17 @@ function cell(text, className = "", width = 0) {
   return node;
 }
 
+const PLACE_WIDTH = 28;
+
+/** A `file:line`. A long one loses its start, so that the file's own name and the line stay. */
+const shortPlace = (place) => (place.length > PLACE_WIDTH ? `…${place.slice(1 - PLACE_WIDTH)}` : place);
+
+function placeCell(place, className, width) {
+  const node = cell(shortPlace(place), className, width);
+  if (place.length > PLACE_WIDTH) node.title = place;
+  return node;
+}
+
 /** A bar that covers a share of its row, from `start` on. */
 function track(start, share, className = "") {
   const bar = element("i", className);
@@ -33,6 +44,9 @@ function setOptions(select, options) {
   for (const [value, text] of options) select.add(new Option(text, value));
   if (options.some(([value]) => String(value) === chosen)) select.value = chosen;
 }
+
+/** Scrolls the window as little as brings a panel into view. */
+const reveal = (id) => $(id).scrollIntoView({ block: "nearest" });
 
 const counted = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
 const clamp = (n, low, high) => Math.max(low, Math.min(n, high));

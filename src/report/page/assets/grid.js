@@ -14,8 +14,9 @@ class Grid {
   /**
    * `field` is null to count messages. `records` gives the `start` and `end` of a pass or command.
    * `call` picks one of each invocation's calls, from 1; 0 picks the last, unless an earlier one was not finite.
+   * `wraps` lets a single row of invocations be broken into several.
    */
-  constructor({ series, field, records, layer, call }) {
+  constructor({ series, field, records, layer, call, wraps }) {
     this.field = field;
     this.record = new Uint32Array(records.end - records.start);
     this.value = new Float64Array(this.record.length);
@@ -42,9 +43,26 @@ class Grid {
     this.measure();
     this.place(0);
     // A one-dimensional dispatch is wrapped into rows whose length is a power of two.
-    const { width, height } = this.bounds;
-    const isLine = outline.series[series].stage !== "fragment" && height === 1 && width > 16;
-    if (isLine) this.place(2 ** Math.ceil(Math.log2(2 * width) / 2));
+    const { width, height, top } = this.bounds;
+    this.row = top;
+    this.isRow = height === 1 && width > 16;
+    if (this.isRow && wraps) this.place(2 ** Math.ceil(Math.log2(2 * width) / 2));
+  }
+
+  /** Where an invocation is, or would be, on the plane; null if a wrapped row has no place for it. */
+  positionOf({ x, y }) {
+    if (!this.wrap) return { x, y };
+    return y === this.row ? { x: x % this.wrap, y: Math.floor(x / this.wrap) } : null;
+  }
+
+  /** The invocation at a position on the plane. */
+  invocationAt({ x, y }) {
+    return this.wrap ? { x: y * this.wrap + x, y: this.row } : { x, y };
+  }
+
+  /** The point of an invocation, or -1. */
+  pointOf({ x, y }) {
+    return this.record.subarray(0, this.count).findLastIndex((record) => columns.x[record] === x && columns.y[record] === y);
   }
 
   measure() {

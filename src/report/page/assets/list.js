@@ -49,9 +49,15 @@ class VirtualList {
     return Math.max(0, this.spacer.offsetHeight - this.node.clientHeight);
   }
 
-  draw() {
-    const { visible, scrollRange } = this;
+  /** Finds the first row in view, which depends on the list's height too. */
+  locate() {
+    const { scrollRange } = this;
     this.first = scrollRange && Math.round(Math.min(1, this.node.scrollTop / scrollRange) * this.lastTop);
+  }
+
+  draw() {
+    const { visible } = this;
+    this.locate();
     this.rows.style.maxHeight = `${this.node.clientHeight}px`;
     this.node.removeAttribute("aria-activedescendant");
     const rows = [];
@@ -69,6 +75,7 @@ class VirtualList {
   /** Highlights a row, and scrolls so that it and `context` rows either side are in view. */
   select(index, context = 0) {
     this.selected = index;
+    this.locate();
     context = Math.min(context, (this.visible - 1) >> 1);
     const top = clamp(this.first, index + context - this.visible + 1, index - context);
     if (top !== this.first && this.lastTop) this.node.scrollTop = (top / this.lastTop) * this.scrollRange;

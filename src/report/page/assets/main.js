@@ -34,7 +34,8 @@ class App {
     this.listFailures();
     showMemory(outline.memory);
     this.messages.filter();
-    if (outline.passes.length) this.setPass(outline.records ? commandOf(outline.failures[0]?.example ?? 0).pass : 0);
+    const firstWords = outline.records ? commandOf(outline.failures[0]?.example ?? 0).pass : 0;
+    if (outline.passes.length) this.setPass(outline.failures[0]?.pass ?? firstWords);
     if (outline.sites.length) this.source.show(outline.sites[outline.failures[0]?.site ?? 0]);
   }
 
@@ -62,18 +63,30 @@ class App {
 
   listFailures() {
     $("failures").hidden = !outline.failures.length;
-    for (const { site: index, example } of outline.failures) {
-      const site = outline.sites[index];
-      const text = example === null ? site.title : `${invocationOf(example)} ${messageOf(example)}`;
+    const width = Math.min(PLACE_WIDTH, largest(outline.failures, ({ site }) => outline.sites[site].place.length));
+    for (const failure of outline.failures) {
+      const site = outline.sites[failure.site];
       const button = element("button", "",
-        cell(site.kind, `count ${site.level}`), cell(`${site.calls}×`), cell(site.place, "dim"), cell(text));
-      button.addEventListener("click", () => {
-        if (example !== null) this.setPass(commandOf(example).pass);
-        this.messages.show({ site: index });
-        this.source.show(site);
-      });
+        cell(site.kind, `count ${site.level}`), cell(`${failure.count}×`), placeCell(site.place, "dim", width));
+      if (outline.passes.length > 1) button.append(cell(failure.where, "dim"));
+      button.append(cell(failure.text));
+      button.addEventListener("click", () => this.showFailure(failure));
       $("failure-list").append(button);
     }
+  }
+
+  /** Moves every panel, and the window, to a failure's example. */
+  showFailure({ site, pass, example }) {
+    if (example !== null) pass = commandOf(example).pass;
+    if (pass !== null) this.setPass(pass);
+    this.messages.show({ site });
+    this.source.show(outline.sites[site]);
+    if (example === null) return reveal("source");
+    this.heat.showRecord(example);
+    this.table.show(example);
+    this.messages.select(example);
+    // As much of the source as leaves the heat map and the messages in view.
+    for (const id of ["source", "messages", "heat"]) reveal(id);
   }
 }
 

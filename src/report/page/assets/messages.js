@@ -2,26 +2,19 @@
 
 const LEVELS = ["debug", "info", "warn", "error"];
 
-/** "3,0..8" as half-open ranges, one an axis; null if it is not of that form. */
-function parseInvocation(text) {
-  const bare = text.replace(/[[\]\s]/g, "").replace(/,$/, "");
-  const axes = bare ? bare.split(",").map((axis) => /^(\d+)(?:\.\.(\d+))?$/.exec(axis)) : [];
-  if (axes.length > 3 || axes.includes(null)) return null;
-  return axes.map(([, low, high]) => [Number(low), high ? Number(high) : Number(low) + 1]);
-}
+/** The word that a row shows before its message, if any. */
+const tagOf = ({ finding, kind, level }) => (finding ? kind : level === "info" ? "" : level);
 
 class Messages {
   matches = new Uint32Array(outline.records);
-  placeWidth = Math.min(32, largest(outline.sites, (site) => site.place.length));
-  /** Set by a click on an invocation: a vertex and a pixel can have the same numbers. */
-  stage = null;
+  placeWidth = Math.min(PLACE_WIDTH, largest(outline.sites, (site) => site.place.length));
 
   constructor(app) {
     this.app = app;
     this.list = new VirtualList($("message-list"), (i) => this.row(this.matches[i]), (i) => this.detail(this.matches[i]));
     setOptions($("level"), LEVELS.map((level, rank) => [rank, rank ? `${level} and up` : "all levels"]));
-    setOptions($("site"), [["", "all sites"], ...outline.sites.map((site, i) => [i, `${site.place} ${site.title}`])]);
-    $("invocation").addEventListener("input", () => (this.stage = null));
+    setOptions($("site"), [["", "all sites"], ...outline.sites.map((site, i) => [i, `${shortPlace(site.place)} ${site.title}`])]);
+    $("site").addEventListener("input", () => this.dropOtherStage());
     for (const id of ["search", "level", "site", "invocation", "this-pass"]) {
       $(id).addEventListener("input", () => this.filter());
     }
@@ -29,18 +22,30 @@ class Messages {
   }
 
   /** Replaces all filters. */
-  show({ site = "", invocation = "", stage = null, thisPass = false }) {
+  show({ site = "", invocation = "", thisPass = false }) {
     $("search").value = "";
     $("level").value = 0;
     $("site").value = site;
     $("invocation").value = invocation;
     $("this-pass").checked = thisPass;
-    this.stage = stage;
     this.filter();
   }
 
+  /** Choosing a vertex site after a pixel would leave nothing to show, so the pixel gives way. */
+  dropOtherStage() {
+    const { stage } = parseInvocation($("invocation").value) ?? {};
+    const stages = outline.series.filter(({ site }) => String(site) === $("site").value).map((series) => series.stage);
+    if (stage && stages.length && !stages.includes(stage)) $("invocation").value = "";
+  }
+
   showInvocation(record) {
-    this.show({ invocation: coordinatesOf(record).join(), stage: seriesOf(record).stage, thisPass: true });
+    this.show({ invocation: invocationFilter(record), thisPass: true });
+  }
+
+  /** Selects a record's row, if the filters let it through. */
+  select(record) {
+    const index = this.matches.subarray(0, this.list.count).indexOf(record);
+    if (index >= 0) this.list.pick(index);
   }
 
   setPass() {
@@ -48,37 +53,53 @@ class Messages {
   }
 
   filter() {
-    const needle = $("search").value.toLowerCase();
-    const ranges = parseInvocation($("invocation").value);
-    $("invocation").ariaInvalid = !ranges;
+    const who = parseInvocation($("invocation").value);
+    $("invocation").ariaInvalid = !who;
     const [level, site] = [Number($("level").value), $("site").value];
     const wanted = outline.series.map((series) =>
       (site === "" || series.site === Number(site)) &&
       LEVELS.indexOf(outline.sites[series.site].level) >= level &&
-      (!this.stage || series.stage === this.stage));
+      (!who?.stage || series.stage === who.stage));
     const { start, end } = ($("this-pass").checked && this.app.pass) || { start: 0, end: outline.records };
-    const axes = [columns.x, columns.y, columns.z];
+    const isFound = this.search($("search").value.toLowerCase());
     let count = 0;
-    records: for (let record = start; ranges && record < end; record++) {
-      if (!wanted[columns.series[record]]) continue;
-      for (let axis = 0; axis < ranges.length; axis++) {
-        if (axes[axis][record] < ranges[axis][0] || axes[axis][record] >= ranges[axis][1]) continue records;
-      }
-      if (!needle || searchableText(record).includes(needle)) this.matches[count++] = record;
+    for (let record = start; who && record < end; record++) {
+      if (wanted[columns.series[record]] && who.test(record) && isFound(record)) this.matches[count++] = record;
     }
     $("message-detail").hidden = true;
-    $("message-count").value = ranges
-      ? `${count.toLocaleString("en")} of ${counted(outline.records, "message")}`
-      : "An invocation is up to three numbers or ranges, such as 3,0..8";
+    $("message-count").value = who ? `${count.toLocaleString("en")} of ${counted(outline.records, "message")}` : INVOCATION_HELP;
     this.list.reset(count);
   }
 
+  /** A test of whether a record's row, in any of its cells, holds `needle`. */
+  search(needle) {
+    if (!needle) return () => true;
+    const ofSeries = (text) => outline.series.map((series) => text(outline.sites[series.site]).toLowerCase());
+    const [places, tags] = [ofSeries((site) => site.place), ofSeries((site) => (tagOf(site) ? `${tagOf(site)} ` : ""))];
+    const passes = outline.commands.map(({ short }) => (outline.commands.length > 1 ? `${short} ` : ""));
+    const unit = (record) => (unitOf(record) === undefined ? "" : `unit ${unitOf(record)} `);
+    // A row is slow to put together. Only a needle with a space in it can run from one cell into the next.
+    if (needle.includes(" ")) {
+      return (record) => {
+        const series = columns.series[record];
+        const head = `${passes[columns.command[record]]}${places[series]} ${invocationOf(record)} ${tags[series]}`;
+        return (head + unit(record) + searchableText(record)).includes(needle);
+      };
+    }
+    const inSeries = places.map((place, series) => `${place} ${tags[series]}`.includes(needle));
+    const inPass = passes.map((text) => text.includes(needle));
+    const isNumbers = /^[\d,[\]]+$/.test(needle);
+    return (record) => inSeries[columns.series[record]] || inPass[columns.command[record]] ||
+      searchableText(record).includes(needle) || unit(record).includes(needle) ||
+      (isNumbers && invocationOf(record).includes(needle));
+  }
+
   row(record) {
-    const { place, level, kind, failure, finding } = siteOf(record);
-    const row = element("div", failure ? "row failed" : "row");
+    const site = siteOf(record);
+    const row = element("div", site.failure ? "row failed" : "row");
     if (outline.commands.length > 1) row.append(cell(commandOf(record).short, "dim"));
-    row.append(cell(place, "dim", this.placeWidth), cell(invocationOf(record), "dim"));
-    if (level !== "info") row.append(cell(finding ? kind : level, level));
+    row.append(placeCell(site.place, "dim", this.placeWidth), cell(invocationOf(record), "dim"));
+    if (tagOf(site)) row.append(cell(tagOf(site), site.level));
     if (unitOf(record) !== undefined) row.append(cell(`unit ${unitOf(record)}`, "dim"));
     row.append(cell(messageOf(record), "message"));
     return row;
@@ -92,6 +113,8 @@ class Messages {
     const other = outline.others[record];
     if (other) $("message-detail").append("\n", this.end(site, coordinatesOf(record)), this.end(other, other.invocation));
     $("message-detail").hidden = false;
+    // The list has just lost room to the detail.
+    this.list.select(this.list.selected);
     this.app.source.show(site);
   }
 
@@ -100,7 +123,7 @@ class Messages {
     const button = element("button", "", `${place.place} [${invocation}]`);
     button.addEventListener("click", () => {
       this.app.source.show(place);
-      $("source").scrollIntoView({ block: "nearest" });
+      reveal("source");
     });
     return button;
   }

@@ -12,11 +12,21 @@ const SHADES = Array.from({ length: 256 }, (_, shade) => {
 // Room on each side for the axes' labels.
 const PADDING = { x: 48, y: 15 };
 
+// The side of the square that stands for a point whose own cell is too small to see or hit.
+const MARKER = 7;
+
 class Plot {
   canvas = $("heat-canvas");
   zoom = 1;
-  /** A position on the grid. It outlives the grid, to follow one invocation from pass to pass. */
-  cursor = null;
+  /** The x and y of an invocation. It outlives the grid, to follow that invocation from pass to pass. */
+  chosen = null;
+  /** The position in the middle of the view, once it has been dragged. */
+  centre = null;
+
+  /** The chosen invocation's position on this grid. */
+  get cursor() {
+    return this.chosen && this.grid.positionOf(this.chosen);
+  }
 
   colour(value) {
     const { min, max } = this.grid;
@@ -40,7 +50,7 @@ class Plot {
     const size = scale >= 8 ? Math.floor(scale) : scale * step;
     const across = clamp(Math.floor(room.x / size + 1e-6), 1, Math.ceil(width / step));
     const down = clamp(Math.floor(room.y / size + 1e-6), 1, Math.ceil(height / step));
-    const centre = this.cursor ?? { x: left + width / 2, y: top + height / 2 };
+    const centre = this.centre ?? this.cursor ?? { x: left + width / 2, y: top + height / 2 };
     const origin = (middle, span, low, extent) => clamp(Math.round(middle - span / 2), low, low + extent - span);
     this.view = {
       step, size, across, down, clientWidth, clientHeight,
@@ -50,6 +60,7 @@ class Plot {
       marginY: Math.floor((clientHeight - down * size) / 2),
     };
     this.cells = this.grid.cells(this.view);
+    this.markers = size < MARKER - 2 ? this.findMarkers() : [];
     const image = new ImageData(across, down);
     this.cells.forEach((point, i) => {
       if (point >= 0) image.data.set(this.colour(this.grid.value[point]), 4 * i);
@@ -59,6 +70,29 @@ class Plot {
     this.picture = new OffscreenCanvas(across, down);
     this.picture.getContext("2d").putImageData(image, 0, 0);
     this.draw();
+  }
+
+  /** The cells that get a marker, the most urgent last: points that stand alone, or among finite ones as a NaN. */
+  findMarkers() {
+    const { cells, view: { across, down }, grid: { value } } = this;
+    const rank = (x, y) => {
+      const point = x >= 0 && y >= 0 && x < across && y < down ? cells[y * across + x] : -1;
+      return point < 0 ? -1 : urgency(value[point]);
+    };
+    const markers = [];
+    cells.forEach((point, cell) => {
+      if (point < 0) return;
+      const [x, y, own] = [cell % across, Math.floor(cell / across), urgency(value[point])];
+      const peers = [[-1, 0], [1, 0], [0, -1], [0, 1]].filter(([dx, dy]) => rank(x + dx, y + dy) >= own);
+      if (peers.length < 2) markers.push(cell);
+    });
+    return markers.sort((a, b) => urgency(value[cells[a]]) - urgency(value[cells[b]]));
+  }
+
+  /** The middle of a cell, in pixels from the picture's corner. */
+  middle(cell) {
+    const { size, across } = this.view;
+    return [((cell % across) + 0.5) * size, (Math.floor(cell / across) + 0.5) * size];
   }
 
   draw() {
@@ -72,25 +106,24 @@ class Plot {
     pen.drawImage(this.picture, 0, 0, across * size, down * size);
     Object.assign(pen, { font: "11px sans-serif", textAlign: "center", textBaseline: "middle" });
     this.drawAxes(pen);
-    const corner = (cell) => [(cell % across) * size, Math.floor(cell / across) * size];
-    this.cells.forEach((point, cell) => {
-      if (point < 0) return;
-      const [x, y] = corner(cell);
-      const value = this.grid.value[point];
-      const colour = this.colour(value);
-      // A lone NaN must catch the eye however small the cells are.
-      if (size < 2 && !Number.isFinite(value)) {
-        pen.fillStyle = `rgb(${colour})`;
-        pen.fillRect(x - 1, y - 1, 3, 3);
-      } else if (size >= 24 && pen.measureText(this.grid.text(point)).width < size - 2) {
-        pen.fillStyle = colour[1] > 135 ? "#000" : "#fff";
-        pen.fillText(this.grid.text(point), x + size / 2, y + size / 2);
-      }
-    });
+    for (const cell of this.markers) {
+      const [x, y] = this.middle(cell);
+      pen.fillStyle = `rgb(${this.colour(this.grid.value[this.cells[cell]])})`;
+      pen.strokeStyle = "#7d8793";
+      pen.fillRect(x - MARKER / 2, y - MARKER / 2, MARKER, MARKER);
+      pen.strokeRect(x - MARKER / 2, y - MARKER / 2, MARKER, MARKER);
+    }
+    if (size >= 24) {
+      this.cells.forEach((point, cell) => {
+        if (point < 0 || pen.measureText(this.grid.text(point)).width >= size - 2) return;
+        pen.fillStyle = this.colour(this.grid.value[point])[1] > 135 ? "#000" : "#fff";
+        pen.fillText(this.grid.text(point), ...this.middle(cell));
+      });
+    }
     if (this.cursorCell < 0) return;
-    const [x, y] = corner(this.cursorCell);
+    const [[x, y], side] = [this.middle(this.cursorCell), Math.max(size, MARKER) + 4];
     for (const [strokeStyle, lineWidth] of [["#000", 4], ["#fff", 2]]) {
-      Object.assign(pen, { strokeStyle, lineWidth }).strokeRect(x - 2, y - 2, size + 4, size + 4);
+      Object.assign(pen, { strokeStyle, lineWidth }).strokeRect(x - side / 2, y - side / 2, side, side);
     }
   }
 
@@ -121,27 +154,43 @@ class Plot {
     return this.cursor ? this.cell((this.cursor.x - left) / step, (this.cursor.y - top) / step) : -1;
   }
 
-  /** The point under a mouse event, or -1. */
+  /** The point under a mouse event, or -1. All of a marker stands for its point. */
   pointAt({ offsetX, offsetY }) {
     const { size, marginX, marginY } = this.view;
-    return this.cells[this.cell((offsetX - marginX) / size, (offsetY - marginY) / size)] ?? -1;
+    const [x, y] = [offsetX - marginX, offsetY - marginY];
+    const covers = (cell) => this.middle(cell).every((at, axis) => Math.abs(at - [x, y][axis]) <= MARKER / 2 + 1);
+    return this.cells[this.markers.findLast(covers) ?? this.cell(x / size, y / size)] ?? -1;
   }
 
-  /** The point at the cursor itself, else the one that its cell shows, or -1. */
+  /** The chosen invocation's own point, or -1. */
   get cursorPoint() {
-    const { cursor, grid } = this;
-    const exact = cursor ? grid.x.findLastIndex((x, point) => x === cursor.x && grid.y[point] === cursor.y) : -1;
-    return exact >= 0 ? exact : this.cells[this.cursorCell] ?? -1;
+    return this.chosen ? this.grid.pointOf(this.chosen) : -1;
   }
 
+  /** Puts the cursor at a position. Where a cell holds many invocations, it goes to the one that is shown. */
   moveTo(x, y) {
     const { left, top, width, height } = this.grid.bounds;
-    this.cursor = { x: clamp(x, left, left + width - 1), y: clamp(y, top, top + height - 1) };
-    if (this.cursorCell < 0) this.layOut();
-    else this.draw();
+    this.choose(this.grid.invocationAt({ x: clamp(x, left, left + width - 1), y: clamp(y, top, top + height - 1) }));
+    const shown = this.cells[this.cursorCell] ?? -1;
+    if (shown >= 0 && this.view.step > 1) this.choose(this.grid.invocationAt({ x: this.grid.x[shown], y: this.grid.y[shown] }));
+  }
+
+  choose(invocation) {
+    this.chosen = invocation;
+    if (this.cursorCell >= 0) return this.draw();
+    this.centre = null;
+    this.layOut();
+  }
+
+  /** Shows the grid as `from` did, moved by some pixels. */
+  drag(from, dx, dy) {
+    const { left, top, across, down, step, size } = from;
+    this.centre = { x: left + (across / 2 - dx / size) * step, y: top + (down / 2 - dy / size) * step };
+    this.layOut();
   }
 
   zoomBy(factor) {
+    if (this.cursorCell >= 0) this.centre = null;
     if (factor < 1 || this.view.size < 96) this.zoom = Math.max(1, this.zoom * factor);
     this.layOut();
   }

@@ -18,18 +18,21 @@ class Timeline {
       this.length = largest(spans, ([start, length]) => start + length - this.origin) || 1;
       this.titleWidth = Math.min(30, largest(this.passes, (pass) => pass.title.length));
       this.countWidth = counted(largest(this.passes, (pass) => pass.end - pass.start) || 2, "message").length + 1;
+      this.failuresWidth = largest(this.passes, (pass) => pass.failures?.length ?? 0);
       this.timeWidth = largest(this.passes, (pass) => pass.time.length);
       this.list.reset(this.passes.length);
     }
     this.list.select(index - frame.start);
   }
 
-  row({ title, time, span, instrumented, start, end }) {
+  row({ title, time, span, instrumented, start, end, failures }) {
     const bar = span
       ? track((span[0] - this.origin) / this.length, span[1] / this.length, instrumented ? "" : "second")
       : element("span", "track");
-    return element("div", "row", cell(title, "", this.titleWidth), bar,
+    const row = element("div", failures ? "row failed" : "row", cell(title, "", this.titleWidth), bar,
       cell(time, "right", this.timeWidth), cell(counted(end - start, "message"), "right dim", this.countWidth));
+    if (this.failuresWidth) row.append(cell(failures ?? "", "right error", this.failuresWidth));
+    return row;
   }
 }
 

@@ -3,14 +3,26 @@
 class Table {
   constructor(app) {
     this.list = new VirtualList($("table-list"), (i) => this.row(this.table.start + i), (i) => {
-      app.messages.showInvocation(columns.cellRecord[columns.lineCells[this.table.start + i]]);
+      app.messages.show({ invocation: this.filterOf(this.table.start + i), thisPass: true });
     });
   }
 
-  setPass({ table, title }) {
+  /** The invocation filter for all that a line stands for: one invocation or unit, or those folded into it. */
+  filterOf(line) {
+    // Only the first line of a row has its headings.
+    while (!markedText(outline.records + line)) line--;
+    const record = columns.cellRecord[columns.lineCells[line]];
+    const who = this.table.titles.findIndex(([, title]) => title === "invocation" || title === "unit");
+    const range = markedText(outline.records + line).split("\t")[who].replace(/^[a-z]+ |[[\]]/g, "");
+    return unitOf(record) === undefined ? invocationFilter(record, range) : `unit ${range}`;
+  }
+
+  setPass(pass) {
+    const { table, title } = pass;
     this.table = table;
-    $("table-count").value = table.end > table.start ? title : `${title} logged nothing`;
-    const head = (half, className) => this.cells(className, table.titles.map((title) => title[half]));
+    const silence = silenceOf(pass) ? `${title}: ${silenceOf(pass)}` : `${title} logged nothing`;
+    $("table-count").value = table.end > table.start ? title : silence;
+    const head = (half, className) => this.cells(className, table.titles.map((title) => title[half]), half ? cell : placeCell);
     this.list.reset(table.end - table.start, head(0, "row head dim"), head(1, "row head"));
   }
 
@@ -29,9 +41,9 @@ class Table {
     if (sure) this.list.select(found, 3);
   }
 
-  cells(className, texts) {
+  cells(className, texts, make = cell) {
     const { keys, widths } = this.table;
-    return element("div", className, ...texts.map((text, i) => cell(text, i < keys ? "dim" : "", widths[i])));
+    return element("div", className, ...texts.map((text, i) => make(text, i < keys ? "dim" : "", widths[i])));
   }
 
   row(line) {
