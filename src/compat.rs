@@ -11,6 +11,15 @@ compile_error!("the runtime needs a wgpu version: enable the feature `wgpu-31` o
 
 pub(crate) use version::*;
 
+/// What a backend's surface gives for its next texture.
+pub(crate) type Acquired =
+    (Option<wgpu::custom::DispatchTexture>, wgpu::SurfaceStatus, wgpu::custom::DispatchSurfaceOutputDetail);
+
+/// Only wgpu 31's `submit` gives an `Option`.
+pub(crate) fn submission_index(index: impl Into<Option<wgpu::SubmissionIndex>>) -> Option<wgpu::SubmissionIndex> {
+    index.into()
+}
+
 #[cfg(not(feature = "wgpu-30"))]
 mod version {
     use super::wgpu::{self, custom};
@@ -36,11 +45,8 @@ mod version {
     }
 
     /// The limits on the storage buffers of the vertex and the fragment stage, where they have their own.
-    pub(crate) fn stage_storage_limits(limits: &mut wgpu::Limits) -> Vec<(wgpu::ShaderStages, &mut u32)> {
-        vec![
-            (wgpu::ShaderStages::VERTEX, &mut limits.max_storage_buffers_in_vertex_stage),
-            (wgpu::ShaderStages::FRAGMENT, &mut limits.max_storage_buffers_in_fragment_stage),
-        ]
+    pub(crate) fn stage_storage_limits(limits: &mut wgpu::Limits) -> Vec<&mut u32> {
+        vec![&mut limits.max_storage_buffers_in_vertex_stage, &mut limits.max_storage_buffers_in_fragment_stage]
     }
 }
 
@@ -66,7 +72,7 @@ mod version {
         unsafe { &*std::ptr::from_ref(queue).cast::<custom::DispatchQueue>() }.clone()
     }
 
-    pub(crate) fn stage_storage_limits(_: &mut wgpu::Limits) -> Vec<(wgpu::ShaderStages, &mut u32)> {
+    pub(crate) fn stage_storage_limits(_: &mut wgpu::Limits) -> Vec<&mut u32> {
         Vec::new()
     }
 }

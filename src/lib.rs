@@ -59,22 +59,10 @@
 //! |---|---|
 //! | none | the rewriter, the decoder and the reports, without wgpu |
 //! | `wgpu-31` (default) or `wgpu-30` | the runtime and `attach`; with both, wgpu 30 is used |
+//! | `wgpu-defaults` (default) | wgpu's own default features, which are its backends |
 //! | `cli` (default) | the program, with one of those two |
 //!
-//! # Internals
-//!
-//! ```text
-//! WGSL ─ scan ─ probe (naga) ─ lower ─ splice ─▶ WGSL + site table
-//!                                                  │ the GPU appends words
-//! text, JSON, reports ◀─ records ◀─ decode ◀─ staging buffer
-//! ```
-//!
-//! Every print, assert, guard and check is a [`Site`](record::Site). Its text stays on the host, and the
-//! GPU appends only the site's number, the invocation and raw words to one storage buffer, with one
-//! `atomicAdd`. The host copies back the part that was used. A [`Record`] is a view on those words.
-//!
-//! Imports point one way: `profile` and `record`, `report`, `options`, `instrument` (naga), `host` (wgpu),
-//! and then `attach`, `characterise` and the program.
+//! `docs/architecture.md` says how it works.
 
 #![warn(missing_docs)]
 #![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync, reason = "natively they are shared"))]
@@ -90,7 +78,8 @@ pub use compat::wgpu;
 
 #[cfg(feature = "host")]
 mod attach;
-mod engine;
+#[doc(hidden)]
+pub mod engine;
 #[cfg(feature = "host")]
 mod host;
 mod instrument;
@@ -100,12 +89,14 @@ pub mod record;
 pub mod report;
 
 #[cfg(feature = "host")]
-pub use attach::{Attached, Native, attach, attach_device, attach_device_exact, attach_device_with, attach_with};
-pub use engine::RawLog;
+pub use attach::{
+    Attached, Native, NativeEncoder, attach, attach_device, attach_device_exact, attach_device_with, attach_with,
+};
+pub use engine::{RawLog, Summary};
 #[cfg(feature = "host")]
 pub use host::{
     ComputePass, ComputePipeline, Debugger, PipelineError, PipelineLayout, ReadError, RenderPass, RenderPipeline,
-    Session, ShaderModule, Summary, Tracked,
+    Session, ShaderModule, Tracked,
 };
 pub use instrument::{EntryPoint, Instrumented, ShaderError, ShaderErrorKind, instrument_wgsl, instrument_wgsl_with};
 /// The version of naga that the rewriter uses, whichever wgpu is chosen.

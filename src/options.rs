@@ -21,6 +21,7 @@ pub struct Binding {
 
 /// How many trips a loop may make each time that it is entered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum LoopBudget {
     /// 2^22 trips, or 2^28 for a counted `for` that provably ends.
     #[default]
@@ -229,6 +230,12 @@ impl Options {
     /// The lowest level at which the shader of this name prints, if it prints at all.
     pub(crate) fn lowest_level(&self, shader: &str) -> Option<Level> {
         (!self.off && self.shader.as_ref().is_none_or(|names| names.is_match(shader))).then_some(self.level)
+    }
+
+    /// Whether a pass with this label prints in this frame.
+    pub(crate) fn prints_in(&self, label: &str, frame: u64) -> bool {
+        let is_among = |frames: &Range<u32>| u32::try_from(frame).is_ok_and(|frame| frames.contains(&frame));
+        self.frame.as_ref().is_none_or(is_among) && self.pass.as_ref().is_none_or(|labels| labels.is_match(label))
     }
 
     /// `log_size` in words, held to its limits.

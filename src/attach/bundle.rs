@@ -4,19 +4,17 @@
 //! are kept, and those of a bundle that logs are replayed onto each pass that executes it. The
 //! backend builds the bundle all the same, so that it reports the program's mistakes as usual.
 
-use super::device::Device;
+use super::context::DeviceContext;
 use super::forward::{debug_as_raw, forward};
-use super::pass::RenderPass;
 use super::pipeline::Pipeline;
-use super::probe;
 use super::recording::{Recording, commands, state_setters};
 use crate::compat::{SliceSize, since_31};
-use crate::record::PassKind;
+use crate::host::{Recorder, handles};
 use crate::wgpu::{self, custom::*};
 use std::ops::Range;
 
 #[derive(Debug)]
-enum Command {
+pub(super) enum Command {
     Pipeline(DispatchRenderPipeline),
     BindGroup(u32, Option<DispatchBindGroup>, Box<[u32]>),
     IndexBuffer(DispatchBuffer, wgpu::IndexFormat, u64, Option<SliceSize>),
@@ -26,7 +24,7 @@ enum Command {
 }
 
 #[derive(Debug, Clone)]
-enum Draw {
+pub(super) enum Draw {
     Direct(Range<u32>, Range<u32>),
     Indexed(Range<u32>, i32, Range<u32>),
     Indirect(DispatchBuffer, u64),
@@ -55,9 +53,10 @@ macro_rules! run {
         }
     };
 }
+pub(super) use run;
 
 impl Command {
-    fn known_pipeline(&self) -> Option<&std::sync::Arc<crate::host::Pipeline>> {
+    pub(super) fn known_pipeline(&self) -> Option<&std::sync::Arc<crate::host::Pipeline>> {
         let Self::Pipeline(pipeline) = self else {
             return None;
         };
@@ -68,36 +67,19 @@ impl Command {
 #[derive(Debug)]
 pub(super) struct Bundle {
     /// The backend's bundle, where it can be executed as it is.
-    raw: Option<DispatchRenderBundle>,
-    commands: Vec<Command>,
+    pub(super) raw: Option<DispatchRenderBundle>,
+    pub(super) commands: Vec<Command>,
 }
 
 impl RenderBundleInterface for Bundle {}
 
-impl Bundle {
-    pub(super) fn execute(&self, pass: &mut RenderPass) {
-        let Some(raw) = &self.raw else {
-            return self.commands.iter().for_each(|command| run!(command, pass));
-        };
-        pass.raw.execute_bundles(&mut std::iter::once(raw));
-        // Its draws count, so that later ones keep their numbers.
-        for command in &self.commands {
-            match command {
-                Command::Pipeline(_) => pass.recording.set_pipeline(command.known_pipeline()),
-                Command::Draw(_) => pass.recording.next_command(|_| {}),
-                _ => {}
-            }
-        }
-    }
-}
-
-/// The backend's encoder, with places in the log that are never submitted.
-struct Rehearsal {
+/// The backend's encoder, which checks the program's commands. Its pipelines get a log that is never read.
+struct ValidationEncoder {
     raw: DispatchRenderBundleEncoder,
     recording: Recording,
 }
 
-impl Rehearsal {
+impl ValidationEncoder {
     state_setters!(DispatchRenderPipeline);
     commands! {
         fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>);
@@ -111,22 +93,22 @@ impl Rehearsal {
         fn set_immediates(&mut self, offset: u32, data: &[u8]);
     }
 }
-debug_as_raw!(Rehearsal);
+debug_as_raw!(ValidationEncoder);
 
 #[derive(Debug)]
 pub(super) struct BundleEncoder {
-    rehearsal: Rehearsal,
+    validation: ValidationEncoder,
     commands: Vec<Command>,
 }
 
 impl BundleEncoder {
     pub(super) fn create(
-        device: &Device,
+        device: &DeviceContext,
         desc: &wgpu::RenderBundleEncoderDescriptor<'_>,
     ) -> DispatchRenderBundleEncoder {
-        let recorder = device.runtime.begin_pass(None, PassKind::Render, true);
+        let recorder = Recorder::silent(device.driver());
         DispatchRenderBundleEncoder::custom(Self {
-            rehearsal: Rehearsal {
+            validation: ValidationEncoder {
                 raw: device.raw.create_render_bundle_encoder(desc),
                 recording: Recording::new(recorder, device.log_groups.start, None),
             },
@@ -135,7 +117,7 @@ impl BundleEncoder {
     }
 
     fn push(&mut self, command: Command) {
-        run!(&command, self.rehearsal);
+        run!(&command, self.validation);
         self.commands.push(command);
     }
 }
@@ -187,7 +169,7 @@ impl RenderBundleEncoderInterface for BundleEncoder {
         let logs =
             (self.commands.iter().filter_map(Command::known_pipeline)).any(|pipeline| pipeline.group().is_some());
         DispatchRenderBundle::custom(Bundle {
-            raw: probe::finish_bundle(self.rehearsal.raw, desc).filter(|_| !logs),
+            raw: handles::finish_bundle(self.validation.raw, desc).filter(|_| !logs),
             commands: self.commands,
         })
     }
@@ -198,15 +180,15 @@ impl RenderBundleEncoderInterface for BundleEncoder {
 
     since_31! {
         fn insert_debug_marker(&mut self, label: &str) {
-            self.rehearsal.raw.insert_debug_marker(label);
+            self.validation.raw.insert_debug_marker(label);
         }
 
         fn push_debug_group(&mut self, label: &str) {
-            self.rehearsal.raw.push_debug_group(label);
+            self.validation.raw.push_debug_group(label);
         }
 
         fn pop_debug_group(&mut self) {
-            self.rehearsal.raw.pop_debug_group();
+            self.validation.raw.pop_debug_group();
         }
     }
 }

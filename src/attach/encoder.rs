@@ -1,79 +1,87 @@
 //! Command encoders and buffers, which carry their passes to the queue.
 
-use super::Native;
-use super::device::Device;
+use super::context::DeviceContext;
 use super::forward::{Unwrap, debug_as_raw, forward};
+use super::native::Native;
 use super::pass::{ComputePass, RenderPass};
-use super::recording::Recording;
+use super::recording::{EndedPasses, Recording};
 use crate::compat::since_31;
-use crate::host::{EncodedPass, Runtime};
-use crate::record::PassKind;
-use crate::wgpu::{self, custom::*};
+use crate::compat::wgpu::{self, custom::*};
+use crate::host::{Driver, PendingPass, Recorder, handles};
 use parking_lot::Mutex;
 use std::sync::Arc;
 
-/// The passes that have ended on one encoder. A pass can outlive its borrow of the encoder.
-pub(super) type EndedPasses = Arc<Mutex<Vec<EncodedPass>>>;
-
 pub(super) struct CommandEncoder {
     raw: DispatchCommandEncoder,
-    runtime: Arc<Runtime>,
+    driver: Arc<Driver>,
     first_log_group: u32,
     passes: EndedPasses,
+    /// What was encoded through [`NativeEncoder`].
+    native_commands: Mutex<Vec<DispatchCommandBuffer>>,
 }
 debug_as_raw!(CommandEncoder);
 
+/// [`Native`] for a command encoder, whose `as_hal_mut` needs it by `&mut`.
+///
+/// ```no_run
+/// use wgsl_dbg::{NativeEncoder, wgpu};
+/// # fn interop(encoder: &mut wgpu::CommandEncoder) {
+/// encoder.with_native(|native| unsafe { native.as_hal_mut::<wgpu::hal::api::Vulkan, _, _>(|vulkan| {}) });
+/// # }
+/// ```
+pub trait NativeEncoder {
+    /// Calls `encode` with wgpu's own encoder, which is `self` if it is not attached.
+    ///
+    /// As wgpu demands, an encoder that is used through its hal must be used for nothing else.
+    fn with_native<R>(&mut self, encode: impl FnOnce(&mut Self) -> R) -> R;
+}
+
+impl NativeEncoder for wgpu::CommandEncoder {
+    fn with_native<R>(&mut self, encode: impl FnOnce(&mut Self) -> R) -> R {
+        let Some(ours) = self.as_custom::<CommandEncoder>() else { return encode(self) };
+        // No handle can be made for the encoder that we wrap, so a second one is submitted just before it.
+        let mut native = ours.driver.gpu.device.create_command_encoder(&Default::default());
+        let result = encode(&mut native);
+        let commands = handles::lower_command_buffer(native.finish());
+        ours.native_commands.lock().push(commands);
+        result
+    }
+}
+
 impl CommandEncoder {
-    pub(super) fn create(device: &Device, desc: &wgpu::CommandEncoderDescriptor<'_>) -> DispatchCommandEncoder {
+    pub(super) fn create(device: &DeviceContext, desc: &wgpu::CommandEncoderDescriptor<'_>) -> DispatchCommandEncoder {
         DispatchCommandEncoder::custom(Self {
             raw: device.raw.create_command_encoder(desc),
-            runtime: device.runtime.clone(),
+            driver: device.driver().clone(),
             first_log_group: device.log_groups.start,
             passes: EndedPasses::default(),
+            native_commands: Mutex::default(),
         })
     }
 
-    fn record(&self, label: Option<&str>, kind: PassKind, has_own_timestamps: bool) -> Recording {
-        let recorder = self.runtime.begin_pass(label, kind, has_own_timestamps);
+    fn record(&self, recorder: Recorder) -> Recording {
         Recording::new(recorder, self.first_log_group, Some(self.passes.clone()))
     }
 }
 
 impl CommandEncoderInterface for CommandEncoder {
     fn begin_compute_pass(&self, desc: &wgpu::ComputePassDescriptor<'_>) -> DispatchComputePass {
-        let recording = self.record(desc.label, PassKind::Compute, desc.timestamp_writes.is_some());
-        let mut desc = desc.clone();
-        if let Some((query_set, index)) = recording.timestamps() {
-            desc.timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(index),
-                end_of_pass_write_index: Some(index + 1),
-            });
-        }
-        let raw = self.raw.begin_compute_pass(&desc);
-        DispatchComputePass::custom(ComputePass { raw, recording })
+        let recorder = Recorder::compute(&self.driver, desc);
+        let raw = self.raw.begin_compute_pass(&recorder.timed_compute(desc));
+        DispatchComputePass::custom(ComputePass { raw, recording: self.record(recorder) })
     }
 
     fn begin_render_pass(&self, desc: &wgpu::RenderPassDescriptor<'_>) -> DispatchRenderPass {
-        // A multiview pass writes one timestamp a view, which would run into the next pass's.
-        let untimed = desc.timestamp_writes.is_some() || desc.multiview_mask.is_some();
-        let recording = self.record(desc.label, PassKind::Render, untimed);
-        let mut desc = desc.clone();
-        if let Some((query_set, index)) = recording.timestamps() {
-            desc.timestamp_writes = Some(wgpu::RenderPassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(index),
-                end_of_pass_write_index: Some(index + 1),
-            });
-        }
-        let raw = self.raw.begin_render_pass(&desc);
-        DispatchRenderPass::custom(RenderPass { raw, recording })
+        let recorder = Recorder::render(&self.driver, desc);
+        let raw = self.raw.begin_render_pass(&recorder.timed_render(desc));
+        DispatchRenderPass::custom(RenderPass { raw, recording: self.record(recorder) })
     }
 
     fn finish(&mut self) -> DispatchCommandBuffer {
-        let raw = self.raw.finish();
+        let mut raw = std::mem::take(self.native_commands.get_mut());
+        raw.push(self.raw.finish());
         let passes = std::mem::take(&mut *self.passes.lock());
-        DispatchCommandBuffer::custom(CommandBuffer(Mutex::new(Some((raw, passes)))))
+        DispatchCommandBuffer::custom(CommandBuffer(Mutex::new((raw, passes))))
     }
 
     fn mark_acceleration_structures_built<'a>(
@@ -148,24 +156,20 @@ fn native_blas_entry<'a>(entry: &'a wgpu::BlasBuildEntry<'a>) -> wgpu::BlasBuild
 }
 
 /// wgpu gives only shared access to a custom object, hence the lock.
-pub(super) struct CommandBuffer(Mutex<Option<(DispatchCommandBuffer, Vec<EncodedPass>)>>);
+#[derive(Debug)]
+pub(super) struct CommandBuffer(Mutex<(Vec<DispatchCommandBuffer>, Vec<PendingPass>)>);
 
 impl CommandBuffer {
-    /// Takes out the backend's command buffer, and adds its passes to `passes`.
-    pub(super) fn open(buffer: DispatchCommandBuffer, passes: &mut Vec<EncodedPass>) -> DispatchCommandBuffer {
-        match buffer.as_custom::<Self>().and_then(|ours| ours.0.lock().take()) {
-            Some((raw, own)) => {
-                passes.extend(own);
-                raw
-            }
-            None => buffer,
-        }
-    }
-}
-
-impl std::fmt::Debug for CommandBuffer {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.lock().as_ref().map(|(raw, _)| raw).fmt(f)
+    /// Takes out the backend's command buffers, and their passes.
+    pub(super) fn open(
+        buffer: DispatchCommandBuffer,
+        raw: &mut Vec<DispatchCommandBuffer>,
+        passes: &mut Vec<PendingPass>,
+    ) {
+        let Some(ours) = buffer.as_custom::<Self>() else { return raw.push(buffer) };
+        let contents = &mut *ours.0.lock();
+        raw.append(&mut contents.0);
+        passes.append(&mut contents.1);
     }
 }
 

@@ -1,10 +1,6 @@
 //! Passes a call on to the backend, with our wrappers taken off its arguments.
 
-use super::Native;
-use super::instance::Adapter;
-use super::resource::{BindGroup, Buffer, Texture};
-use super::surface::Surface;
-use crate::wgpu::{self, custom::*};
+use crate::compat::wgpu::{self, custom::*};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -38,7 +34,6 @@ macro_rules! debug_as_raw {
         }
     )*};
 }
-pub(super) use {debug_as_raw, forward};
 
 /// An argument as the backend must see it. Objects that are not ours pass unchanged.
 ///
@@ -47,23 +42,17 @@ pub(super) trait Unwrap {
     fn unwrapped(self) -> Self;
 }
 
+/// Implements [`Unwrap`] for backend objects whose wrappers have the field `raw`.
 macro_rules! wrapped {
-    ($($raw:ty => $wrapper:ty,)*) => {$(
-        impl Unwrap for &$raw {
+    ($($raw:ty => $wrapper:ty),*) => {$(
+        impl $crate::attach::forward::Unwrap for &$raw {
             fn unwrapped(self) -> Self {
                 self.as_custom::<$wrapper>().map_or(self, |wrapper| &wrapper.raw)
             }
         }
     )*};
 }
-
-wrapped! {
-    DispatchAdapter => Adapter,
-    DispatchBindGroup => BindGroup,
-    DispatchBuffer => Buffer,
-    DispatchSurface => Surface,
-    DispatchTexture => Texture,
-}
+pub(super) use {debug_as_raw, forward, wrapped};
 
 macro_rules! unchanged {
     ($($ty:ty,)*) => {$(
@@ -91,40 +80,5 @@ unchanged! {
 impl<T: Unwrap> Unwrap for Option<T> {
     fn unwrapped(self) -> Self {
         self.map(T::unwrapped)
-    }
-}
-
-impl Unwrap for wgpu::TexelCopyBufferInfo<'_> {
-    fn unwrapped(mut self) -> Self {
-        self.buffer = self.buffer.native();
-        self
-    }
-}
-
-impl Unwrap for wgpu::TexelCopyTextureInfo<'_> {
-    fn unwrapped(mut self) -> Self {
-        self.texture = self.texture.native();
-        self
-    }
-}
-
-impl Unwrap for wgpu::BufferBinding<'_> {
-    fn unwrapped(mut self) -> Self {
-        self.buffer = self.buffer.native();
-        self
-    }
-}
-
-impl Unwrap for wgpu::BufferTransition<&DispatchBuffer> {
-    fn unwrapped(mut self) -> Self {
-        self.buffer = self.buffer.unwrapped();
-        self
-    }
-}
-
-impl Unwrap for wgpu::TextureTransition<&DispatchTexture> {
-    fn unwrapped(mut self) -> Self {
-        self.texture = self.texture.unwrapped();
-        self
     }
 }

@@ -1,18 +1,33 @@
 //! The instance and its adapters, whose devices come out attached.
 
 use super::device::Device;
-use super::forward::{debug_as_raw, forward};
+use super::forward::{debug_as_raw, forward, wrapped};
+use super::limits;
+use super::native::{Native, native};
 use super::surface::Surface;
-use super::{Native, headroom, probe};
 use crate::compat::since_31;
-use crate::host::Hub;
-use crate::wgpu::{self, custom::*};
+use crate::compat::wgpu::{self, custom::*};
+use crate::host::{ContextGuard, Manner, handles};
+use crate::options::Options;
 use std::pin::Pin;
 use std::sync::Arc;
 
+/// Starts a debugger with these settings, and those of `WGSL_DBG` on top.
+pub(super) fn start(options: Options) -> Arc<ContextGuard> {
+    let with_env = options.clone().with_env();
+    let guard = ContextGuard::new(with_env.clone().unwrap_or(options), Manner::Echoes);
+    if let Err(error) = with_env {
+        guard.shared().refuse_setting(error);
+    }
+    if guard.shared().options().off {
+        guard.shared().lock().engine.detach();
+    }
+    guard
+}
+
 pub(super) struct Instance {
     pub(super) native: wgpu::Instance,
-    pub(super) hub: Arc<Hub>,
+    pub(super) guard: Arc<ContextGuard>,
 }
 
 impl std::fmt::Debug for Instance {
@@ -23,7 +38,7 @@ impl std::fmt::Debug for Instance {
 
 impl InstanceInterface for Instance {
     fn new(desc: wgpu::InstanceDescriptor) -> Self {
-        Self { native: wgpu::Instance::new(desc), hub: super::Attached::new(Default::default()).hub().clone() }
+        Self { native: wgpu::Instance::new(desc), guard: start(Options::default()) }
     }
 
     unsafe fn create_surface(
@@ -39,21 +54,21 @@ impl InstanceInterface for Instance {
             compatible_surface: options.compatible_surface.map(Native::native),
             ..*options
         });
-        let hub = self.hub.clone();
-        Box::pin(async move { Ok(Adapter::wrap(adapter.await?, &hub)) })
+        let guard = self.guard.clone();
+        Box::pin(async move { Ok(Adapter::wrap(adapter.await?, &guard)) })
     }
 
     fn enumerate_adapters(&self, backends: wgpu::Backends) -> Pin<Box<dyn EnumerateAdapterFuture>> {
         let adapters = self.native.enumerate_adapters(backends);
-        let hub = self.hub.clone();
+        let guard = self.guard.clone();
         Box::pin(async move {
             let adapters = adapters.await.into_iter();
-            adapters.map(|native| Adapter::wrap(native, &hub)).collect()
+            adapters.map(|native| Adapter::wrap(native, &guard)).collect()
         })
     }
 
     fn poll_all_devices(&self, force_wait: bool) -> bool {
-        self.hub.program_poll_all(|| self.native.poll_all(force_wait))
+        self.guard.context.program_poll(|| self.native.poll_all(force_wait))
     }
 
     fn wgsl_language_features(&self) -> wgpu::WgslLanguageFeatures {
@@ -64,27 +79,29 @@ impl InstanceInterface for Instance {
 pub(super) struct Adapter {
     pub(super) native: wgpu::Adapter,
     pub(super) raw: DispatchAdapter,
-    hub: Arc<Hub>,
+    guard: Arc<ContextGuard>,
 }
 debug_as_raw!(Adapter);
+wrapped!(DispatchAdapter => Adapter);
+native!(wgpu::Adapter => Adapter, wgpu::Instance => Instance);
 
 impl Adapter {
-    fn wrap(native: wgpu::Adapter, hub: &Arc<Hub>) -> DispatchAdapter {
-        DispatchAdapter::custom(Self { raw: probe::lower_adapter(&native), native, hub: hub.clone() })
+    fn wrap(native: wgpu::Adapter, guard: &Arc<ContextGuard>) -> DispatchAdapter {
+        DispatchAdapter::custom(Self { raw: handles::lower_adapter(&native), native, guard: guard.clone() })
     }
 }
 
 impl AdapterInterface for Adapter {
     fn request_device(&self, desc: &wgpu::DeviceDescriptor<'_>) -> Pin<Box<dyn RequestDeviceFuture>> {
-        let raised = headroom::raise(desc, &self.native, &self.hub.options());
+        let raised = limits::raise(desc, &self.native, &self.guard.shared().options());
         let added = raised.required_features - desc.required_features;
-        let limits = desc.required_limits.clone();
+        let (limits, best_limits) = (desc.required_limits.clone(), self.native.limits());
         let request = self.native.request_device(&raised);
-        let hub = self.hub.clone();
+        let guard = self.guard.clone();
         Box::pin(async move {
             let (device, queue) = request.await?;
             let features = device.features() - added;
-            Ok(Device::wrap(device, queue, hub, features, limits))
+            Ok(Device::wrap(device, queue, guard, features, limits, &best_limits))
         })
     }
 

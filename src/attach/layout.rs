@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Native;
-use super::device::Device;
-use super::headroom::{NoRoom, Usage};
-use crate::host;
-use crate::wgpu::{self, BindGroupLayoutEntry, BindingType, BufferBindingType, custom::*};
+use super::context::DeviceContext;
+use super::native::{Native, native};
+use crate::compat::wgpu::{self, BindGroupLayoutEntry, custom::*};
+use crate::host::{self, link::LayoutRequest};
+
+native!(wgpu::BindGroupLayout => BindGroupLayout, wgpu::PipelineLayout => PipelineLayout);
 
 #[derive(Clone, Debug)]
 pub(super) struct BindGroupLayout {
@@ -17,7 +18,10 @@ pub(super) struct BindGroupLayout {
 impl BindGroupLayoutInterface for BindGroupLayout {}
 
 impl BindGroupLayout {
-    pub(super) fn create(device: &Device, desc: &wgpu::BindGroupLayoutDescriptor<'_>) -> DispatchBindGroupLayout {
+    pub(super) fn create(
+        device: &DeviceContext,
+        desc: &wgpu::BindGroupLayoutDescriptor<'_>,
+    ) -> DispatchBindGroupLayout {
         let native = device.native.create_bind_group_layout(desc);
         DispatchBindGroupLayout::custom(Self { native, entries: desc.entries.into() })
     }
@@ -35,7 +39,8 @@ impl BindGroupLayout {
 #[derive(Debug)]
 pub(super) struct PipelineLayout {
     pub(super) native: wgpu::PipelineLayout,
-    pub(super) extensible: host::Layout,
+    /// `None` if one of its groups was made without us, so that its entries are not known.
+    extensible: Option<host::Layout>,
     /// As the program gave them.
     groups: Vec<Option<wgpu::BindGroupLayout>>,
 }
@@ -43,31 +48,21 @@ pub(super) struct PipelineLayout {
 impl PipelineLayoutInterface for PipelineLayout {}
 
 impl PipelineLayout {
-    pub(super) fn create(device: &Device, desc: &wgpu::PipelineLayoutDescriptor<'_>) -> DispatchPipelineLayout {
+    pub(super) fn create(device: &DeviceContext, desc: &wgpu::PipelineLayoutDescriptor<'_>) -> DispatchPipelineLayout {
         let groups: Vec<_> = desc.bind_group_layouts.iter().map(|group| group.map(Native::native)).collect();
         let native_desc = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..*desc };
+        let entries = |index: usize| Some(&*desc.bind_group_layouts[index]?.as_custom::<BindGroupLayout>()?.entries);
+        let is_ours = (0..groups.len()).all(|index| groups[index].is_none() || entries(index).is_some());
         DispatchPipelineLayout::custom(Self {
             native: device.native.create_pipeline_layout(&native_desc),
-            extensible: host::Layout::new(&native_desc),
+            extensible: is_ours.then(|| host::Layout::new(&native_desc, entries)),
             groups: desc.bind_group_layouts.iter().map(|group| group.cloned()).collect(),
         })
     }
 
-    pub(super) fn usage(&self) -> Result<Usage, NoRoom> {
-        let mut usage = Usage::default();
-        for (index, group) in (0..).zip(&self.groups) {
-            let Some(group) = group else { continue };
-            let group = group.as_custom::<BindGroupLayout>().ok_or(NoRoom::ForeignLayout)?;
-            usage.groups.extend((!group.entries.is_empty()).then_some(index));
-            // Binding arrays have limits of their own.
-            for entry in group.entries.iter().filter(|entry| entry.count.is_none()) {
-                if let BindingType::Buffer { ty: BufferBindingType::Storage { .. }, has_dynamic_offset, .. } = entry.ty
-                {
-                    usage.storage_buffers.push(entry.visibility);
-                    usage.dynamic_storage_buffers += u32::from(has_dynamic_offset);
-                }
-            }
-        }
-        Ok(usage)
+    pub(super) fn request(layout: Option<&wgpu::PipelineLayout>) -> LayoutRequest<'_> {
+        let Some(layout) = layout else { return LayoutRequest::Automatic };
+        let extensible = layout.as_custom::<Self>().and_then(|layout| layout.extensible.as_ref());
+        extensible.map_or(LayoutRequest::Foreign, LayoutRequest::Ours)
     }
 }

@@ -1,13 +1,11 @@
 //! The way back from an attached object to wgpu's own.
 
-use super::{device, instance, layout, module, queue, resource, surface};
-use crate::wgpu;
-
 /// Reaches wgpu's own object behind an attached one.
 ///
 /// `as_hal` gives `None` on attached objects, and `create_texture_from_hal` and its kin panic, so
 /// call those on the native object. What is made or submitted through it is not seen. Attached
-/// objects accept native ones as arguments, but not the other way round.
+/// objects accept native ones as arguments, but not the other way round. For a command encoder, see
+/// [`NativeEncoder`](crate::NativeEncoder).
 ///
 /// ```no_run
 /// use wgsl_dbg::{Native, wgpu};
@@ -20,25 +18,14 @@ pub trait Native {
     fn native(&self) -> &Self;
 }
 
+/// Implements [`Native`] for handles whose wrappers have the field `native`.
 macro_rules! native {
-    ($($handle:ty => $wrapper:ty,)*) => {$(
-        impl Native for $handle {
+    ($($handle:ty => $wrapper:ty),*) => {$(
+        impl $crate::attach::native::Native for $handle {
             fn native(&self) -> &Self {
                 self.as_custom::<$wrapper>().map_or(self, |wrapper| &wrapper.native)
             }
         }
     )*};
 }
-
-native! {
-    wgpu::Adapter => instance::Adapter,
-    wgpu::BindGroupLayout => layout::BindGroupLayout,
-    wgpu::Buffer => resource::Buffer,
-    wgpu::Device => device::Device,
-    wgpu::Instance => instance::Instance,
-    wgpu::PipelineLayout => layout::PipelineLayout,
-    wgpu::Queue => queue::Queue,
-    wgpu::ShaderModule => module::ShaderModule,
-    wgpu::Surface<'_> => surface::Surface,
-    wgpu::Texture => resource::Texture,
-}
+pub(super) use native;

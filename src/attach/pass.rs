@@ -1,6 +1,6 @@
 //! Compute and render passes.
 
-use super::bundle::Bundle;
+use super::bundle::{Bundle, Command, Draw, run};
 use super::forward::{Unwrap, debug_as_raw, forward};
 use super::recording::{Recording, commands, state_setters};
 use crate::compat::SliceSize;
@@ -53,17 +53,34 @@ impl ComputePassInterface for ComputePass {
     }
 }
 
+impl RenderPass {
+    fn execute(&mut self, bundle: &Bundle) {
+        let Some(raw) = &bundle.raw else {
+            return bundle.commands.iter().for_each(|command| run!(command, self));
+        };
+        self.raw.execute_bundles(&mut std::iter::once(raw));
+        // Its draws count, so that later ones keep their numbers.
+        for command in &bundle.commands {
+            match command {
+                Command::Pipeline(_) => self.recording.binder.set_pipeline(command.known_pipeline()),
+                Command::Draw(_) => self.recording.binder.next_command(|_| {}),
+                _ => {}
+            }
+        }
+    }
+}
+
 impl RenderPassInterface for RenderPass {
     state_setters!(DispatchRenderPipeline);
 
     fn execute_bundles(&mut self, bundles: &mut dyn Iterator<Item = &DispatchRenderBundle>) {
         for bundle in bundles {
-            self.recording.reset();
+            self.recording.binder.reset();
             match bundle.as_custom::<Bundle>() {
-                Some(bundle) => bundle.execute(self),
+                Some(bundle) => self.execute(bundle),
                 None => self.raw.execute_bundles(&mut std::iter::once(bundle)),
             }
-            self.recording.reset();
+            self.recording.binder.reset();
         }
     }
 

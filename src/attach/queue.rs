@@ -2,30 +2,31 @@
 
 use super::encoder::CommandBuffer;
 use super::forward::{debug_as_raw, forward};
+use super::native::native;
 use crate::compat::{RawSubmission, before_31, since_31};
-use crate::host::{Hub, Runtime};
+use crate::host::Runtime;
 use crate::wgpu::{self, custom::*};
 use std::sync::Arc;
 
 pub(super) struct Queue {
     pub(super) native: wgpu::Queue,
     pub(super) raw: DispatchQueue,
-    pub(super) hub: Arc<Hub>,
     pub(super) runtime: Arc<Runtime>,
 }
 debug_as_raw!(Queue);
+native!(wgpu::Queue => Queue);
 
 impl QueueInterface for Queue {
     fn submit(&self, buffers: &mut dyn Iterator<Item = DispatchCommandBuffer>) -> RawSubmission {
         // The iterator is the program's code, and may still be encoding: it runs before the runtime.
-        let mut passes = Vec::new();
-        let buffers: Vec<_> = buffers.map(|buffer| CommandBuffer::open(buffer, &mut passes)).collect();
-        self.runtime.submit(passes, || self.raw.submit(&mut buffers.into_iter()))
+        let (mut raw, mut passes) = (Vec::new(), Vec::new());
+        buffers.for_each(|buffer| CommandBuffer::open(buffer, &mut raw, &mut passes));
+        self.runtime.driver.submit(passes, |_| self.raw.submit(&mut raw.into_iter()))
     }
 
     fn present(&self, detail: &DispatchSurfaceOutputDetail) {
         self.raw.present(detail);
-        self.hub.end_frame();
+        self.runtime.guard.context.end_frame();
     }
 
     #[cfg(all(target_family = "wasm", not(target_os = "emscripten")))]
@@ -35,7 +36,7 @@ impl QueueInterface for Queue {
         mut dest: wgpu::CopyExternalImageDestInfo<&wgpu::Texture>,
         size: wgpu::Extent3d,
     ) {
-        dest.texture = super::Native::native(dest.texture);
+        dest.texture = super::native::Native::native(dest.texture);
         self.raw.copy_external_image_to_texture(source, dest, size);
     }
 
@@ -58,7 +59,7 @@ impl QueueInterface for Queue {
             damage: &[wgpu::Rect<u32>],
         ) {
             self.raw.present_with_damage(detail, damage);
-            self.hub.end_frame();
+            self.runtime.guard.context.end_frame();
         }
 
         forward! {

@@ -1,12 +1,12 @@
 //! Ray tracing pipelines and passes, which run without the log.
 
-use super::Native;
-use super::device::Device;
+use super::context::DeviceContext;
 use super::forward::forward;
+use super::native::Native;
 use crate::wgpu::{self, RayTracingIntersectionDescriptor as Intersection, custom::*};
 
 pub(super) fn create_pipeline<'a>(
-    device: &Device,
+    device: &DeviceContext,
     desc: &wgpu::RayTracingPipelineDescriptor<'a>,
 ) -> DispatchRayTracingPipeline {
     let plain =

@@ -1,11 +1,11 @@
 //! Buffers and textures, which count as live for as long as the program or a bind group holds them.
 
-use super::device::Device;
-use super::forward::{Unwrap, debug_as_raw, forward};
-use super::{Native, probe};
+use super::context::DeviceContext;
+use super::forward::{Unwrap, debug_as_raw, forward, wrapped};
+use super::native::{Native, native};
 use crate::compat::since_31;
-use crate::host::Registration;
-use crate::wgpu::{self, BindingResource, custom::*};
+use crate::compat::wgpu::{self, BindingResource, custom::*};
+use crate::host::{Registration, TextureShape, handles};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -26,14 +26,16 @@ pub(super) struct BindGroup {
     _memory: Vec<Arc<Registration>>,
 }
 debug_as_raw!(Buffer, Texture, BindGroup);
+wrapped!(DispatchBuffer => Buffer, DispatchTexture => Texture, DispatchBindGroup => BindGroup);
+native!(wgpu::Buffer => Buffer, wgpu::Texture => Texture);
 
 impl Buffer {
-    pub(super) fn create(device: &Device, desc: &wgpu::BufferDescriptor<'_>) -> DispatchBuffer {
+    pub(super) fn create(device: &DeviceContext, desc: &wgpu::BufferDescriptor<'_>) -> DispatchBuffer {
         let raw = device.raw.create_buffer(desc);
         DispatchBuffer::custom(Self {
-            native: probe::lift_buffer(raw.clone(), desc),
+            native: handles::lift_buffer(raw.clone(), desc),
             raw,
-            memory: Arc::new(device.hub.track_buffer(desc)),
+            memory: Registration::buffer(&device.driver().shared, desc.label, desc.size, desc.usage),
         })
     }
 }
@@ -56,12 +58,15 @@ impl BufferInterface for Buffer {
 }
 
 impl Texture {
-    pub(super) fn create(device: &Device, desc: &wgpu::TextureDescriptor<'_>) -> DispatchTexture {
+    pub(super) fn create(device: &DeviceContext, desc: &wgpu::TextureDescriptor<'_>) -> DispatchTexture {
         let raw = device.raw.create_texture(desc);
+        let &wgpu::TextureDescriptor { size, dimension, format, mip_level_count: mips, sample_count: samples, .. } =
+            desc;
+        let shape = TextureShape { size, dimension, format, mips, samples };
         DispatchTexture::custom(Self {
-            native: probe::lift_texture(raw.clone(), desc),
+            native: handles::lift_texture(raw.clone(), desc),
             raw,
-            memory: Arc::new(device.hub.track_texture(desc)),
+            memory: Registration::texture(&device.driver().shared, desc.label, shape, desc.usage),
         })
     }
 }
@@ -93,7 +98,7 @@ impl TextureInterface for Texture {
 }
 
 impl BindGroup {
-    pub(super) fn create(device: &Device, desc: &wgpu::BindGroupDescriptor<'_>) -> DispatchBindGroup {
+    pub(super) fn create(device: &DeviceContext, desc: &wgpu::BindGroupDescriptor<'_>) -> DispatchBindGroup {
         let arrays: Vec<Vec<_>> = (desc.entries.iter())
             .filter_map(|entry| match entry.resource {
                 BindingResource::BufferArray(array) => Some(array),
@@ -137,4 +142,39 @@ fn held_memory(entries: &[wgpu::BindGroupEntry<'_>]) -> Vec<Arc<Registration>> {
         }
     }
     held
+}
+
+impl Unwrap for wgpu::TexelCopyBufferInfo<'_> {
+    fn unwrapped(mut self) -> Self {
+        self.buffer = self.buffer.native();
+        self
+    }
+}
+
+impl Unwrap for wgpu::TexelCopyTextureInfo<'_> {
+    fn unwrapped(mut self) -> Self {
+        self.texture = self.texture.native();
+        self
+    }
+}
+
+impl Unwrap for wgpu::BufferBinding<'_> {
+    fn unwrapped(mut self) -> Self {
+        self.buffer = self.buffer.native();
+        self
+    }
+}
+
+impl Unwrap for wgpu::BufferTransition<&DispatchBuffer> {
+    fn unwrapped(mut self) -> Self {
+        self.buffer = self.buffer.unwrapped();
+        self
+    }
+}
+
+impl Unwrap for wgpu::TextureTransition<&DispatchTexture> {
+    fn unwrapped(mut self) -> Self {
+        self.texture = self.texture.unwrapped();
+        self
+    }
 }

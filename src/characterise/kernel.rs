@@ -11,7 +11,7 @@ use crate::wgpu::{self, BindingResource, BufferUsages, util::DeviceExt};
 const MAX_BUFFER_BYTES: u64 = 256 << 20;
 
 pub(super) struct Kernel<'a> {
-    timer: &'a Timer<'a>,
+    timer: &'a Timer,
     workload: Workload,
     pipeline: wgpu::ComputePipeline,
     size: u32,
@@ -24,7 +24,7 @@ pub(super) struct Kernel<'a> {
 impl<'a> Kernel<'a> {
     /// Grows the workload until a dispatch lasts about as long as a run, or fills the largest buffer.
     pub fn fitted(timer: &'a Timer, workload: Workload) -> Result<Self, Error> {
-        let device = timer.device;
+        let device = &timer.device;
         let label = Some(workload.description());
         let source = wgpu::ShaderSource::Wgsl(workload.source().into());
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -89,8 +89,8 @@ impl<'a> Kernel<'a> {
     fn encode(&mut self, encoder: &mut wgpu::CommandEncoder, repeats: u32) {
         let descriptor =
             wgpu::ComputePassDescriptor { label: Some(self.workload.description()), timestamp_writes: None };
-        let mut pass = self.timer.debugger.compute_pass(encoder, &descriptor);
-        pass.set_plain_pipeline(&self.pipeline);
+        let mut pass = encoder.begin_compute_pass(&descriptor);
+        pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.group, &[]);
         let workgroups = self.size / WORKGROUP;
         let row = workgroups.min(1024);

@@ -7,6 +7,7 @@
 //! # Ok(()) }
 //! ```
 
+mod error;
 mod figures;
 mod kernel;
 mod timer;
@@ -14,32 +15,13 @@ mod workload;
 
 use std::fmt;
 
+pub use error::Error;
 pub use figures::{Characterisation, Clock, Figure, Measurement, Spread};
 
-use crate::{ReadError, wgpu};
+use crate::wgpu;
 use kernel::Kernel;
 use timer::Timer;
 use workload::Workload;
-
-/// Why a device could not be measured.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// A kernel computed the wrong thing, so its time means nothing.
-    #[error("the device gave a wrong result at word {word} of this work: {work}")]
-    WrongOutput {
-        /// The work, as [`Figure::work`] names it.
-        work: &'static str,
-        /// The index of the first wrong word.
-        word: usize,
-    },
-    /// The device was lost, or took too long.
-    #[error(transparent)]
-    Read(#[from] ReadError),
-    /// A result could not be read back.
-    #[error("the device gave no output buffer back")]
-    Unreadable,
-}
 
 /// The pass that is about to run. `Display` gives `[2/6] bandwidth`.
 #[derive(Clone, Copy, Debug)]

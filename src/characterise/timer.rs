@@ -3,20 +3,20 @@
 use std::time::{Duration, Instant};
 
 use super::{Clock, Error};
-use crate::{Debugger, Options, wgpu};
+use crate::{Attached, Options, attach_device_exact, wgpu};
 
-/// How long a timed run should last: far above the clocks' grain, far below a watchdog's patience.
+/// How long a timed run should last: far above the clocks' grain, far below a watchdog's limit.
 pub(super) const RUN: Duration = Duration::from_millis(25);
 const WARM_UP: Duration = Duration::from_millis(150);
-/// Runs stop at the greater count, or at the lesser once `PATIENCE` has passed.
+/// Runs stop at the greater count, or at the lesser once `TIME_FOR_RUNS` has passed.
 const RUNS: (usize, usize) = (3, 11);
-const PATIENCE: Duration = Duration::from_millis(600);
+const TIME_FOR_RUNS: Duration = Duration::from_millis(600);
 const MAX_REPEATS: u32 = 2048;
 
-pub(super) struct Timer<'a> {
-    pub device: &'a wgpu::Device,
-    pub queue: &'a wgpu::Queue,
-    pub debugger: Debugger,
+pub(super) struct Timer {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub debugger: Attached,
 }
 
 /// The seconds that one repeat took in each run.
@@ -25,10 +25,11 @@ pub(super) struct Runs {
     pub clock: Clock,
 }
 
-impl<'a> Timer<'a> {
-    pub fn new(device: &'a wgpu::Device, queue: &'a wgpu::Queue) -> Self {
+impl Timer {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let options = Options { off: true, deadline: Duration::from_secs(20), ..Options::default() };
-        Self { device, queue, debugger: Debugger::with_exact_options(device, queue, options) }
+        let (device, queue, debugger) = attach_device_exact(device.clone(), queue.clone(), options);
+        Self { device, queue, debugger }
     }
 
     /// Submits what `encode` records. Gives its wall time, and its labelled pass's time on the GPU.
@@ -36,10 +37,10 @@ impl<'a> Timer<'a> {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         encode(&mut encoder);
         // A read waits only for passes, and the work may be copies alone.
-        drop(self.debugger.compute_pass(&mut encoder, &Default::default()));
+        drop(encoder.begin_compute_pass(&Default::default()));
         let commands = encoder.finish();
         let start = Instant::now();
-        self.debugger.submit([commands]);
+        self.queue.submit([commands]);
         let log = self.debugger.read()?;
         Ok((start.elapsed(), log.passes().iter().find(|pass| pass.label.is_some()).and_then(|pass| pass.timing.gpu())))
     }
@@ -55,7 +56,7 @@ impl<'a> Timer<'a> {
         }
         let mut times = Vec::new();
         let start = Instant::now();
-        while times.len() < if start.elapsed() < PATIENCE { RUNS.1 } else { RUNS.0 } {
+        while times.len() < if start.elapsed() < TIME_FOR_RUNS { RUNS.1 } else { RUNS.0 } {
             times.push(self.once(|encoder| encode(encoder, repeats))?);
         }
         let (clock, times): (_, Vec<_>) = match times.iter().map(|&(_, gpu)| gpu).collect() {
@@ -67,7 +68,7 @@ impl<'a> Timer<'a> {
 
     pub fn download(&self, buffer: &wgpu::Buffer) -> Result<wgpu::util::DownloadBuffer, Error> {
         let (sender, receiver) = std::sync::mpsc::channel();
-        wgpu::util::DownloadBuffer::read_buffer(self.device, self.queue, &buffer.slice(..), move |bytes| {
+        wgpu::util::DownloadBuffer::read_buffer(&self.device, &self.queue, &buffer.slice(..), move |bytes| {
             _ = sender.send(bytes);
         });
         // Waiting for a later pass, unlike a poll, has a deadline and survives the loss of the device.

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::record::wire::{self, Header, Layout, Seat};
-use crate::record::words::joined;
-use crate::record::{Log, Origin, Pass, PassKind, Pipeline, Shader, Sheet, Stage};
-use crate::{Instrumented, Options};
+use super::buffer::spare_words;
+use crate::instrument::Instrumented;
+use crate::options::Options;
+use crate::record::decode::{self, Tally};
+use crate::record::wire::{self, Header, Layout, StageConfig};
+use crate::record::{Log, Pass, PassKind, Pipeline, Shader, Stage, words};
 
 /// One shader's log buffer, for any WebGPU host.
 ///
@@ -29,15 +31,15 @@ impl RawLog {
             slot_stride: wire::SLOT_BYTES as u32,
             sites: shader.sites().len() as u32,
             record_words: options.log_words(),
-            spare_words: wire::spare_words(&shader).min(wire::MAX_LOG_BYTES / 4) as u32,
+            spare_words: spare_words(&shader).min(wire::MAX_LOG_BYTES / 4) as u32,
         };
         let (kind, stages) = match stage {
             Stage::Compute => (PassKind::Compute, &[Stage::Compute][..]),
             _ => (PassKind::Render, &[Stage::Vertex, Stage::Fragment][..]),
         };
         let level = options.lowest_level(shader.name());
-        let seats: Vec<_> = stages.iter().map(|&stage| Seat { stage, first_site: 0, level }).collect();
-        let start = bytemuck::cast_slice(&layout.slot_words(0, &seats, &options.filter)).to_vec();
+        let stages: Vec<_> = stages.iter().map(|&stage| StageConfig { stage, first_site: 0, level }).collect();
+        let start = bytemuck::cast_slice(&layout.slot_words(0, &stages, &options.filter)).to_vec();
         Self { shader, layout, start, kind }
     }
 
@@ -53,36 +55,38 @@ impl RawLog {
 
     /// The records in the buffer. Bytes that are missing or damaged are reported in [`Log::notes`].
     pub fn decode(&self, buffer: &[u8]) -> Log {
-        let words = |bytes: std::ops::Range<u64>| -> Vec<u32> {
+        let part = |bytes: std::ops::Range<u64>| {
             let clip = |offset: u64| offset.min(buffer.len() as u64 & !3) as usize;
-            joined(&[&buffer[clip(bytes.start)..clip(bytes.end)]])
+            &buffer[clip(bytes.start)..clip(bytes.end)]
         };
-        let counters = words(self.layout.header_offset()..self.layout.counter_offset(self.layout.sites));
-        let mut log = Log::default();
-        match counters.split_first_chunk::<{ wire::HEADER_WORDS }>() {
-            Some((header, counters)) if counters.len() == self.shader.sites().len() * wire::WORDS_PER_SITE => {
-                let header: Header = bytemuck::cast(*header);
-                let pipeline = Arc::new(Pipeline { label: None, shaders: [0, 1].map(|_| Some(self.shader.clone())) });
-                let sheet = Sheet {
-                    passes: vec![Pass {
-                        kind: self.kind,
-                        instrumented: true,
-                        pipelines: vec![pipeline.clone()],
-                        ..Pass::default()
-                    }],
-                    areas: self
-                        .layout
-                        .unread(&Header::default(), &header)
-                        .map(|unread| (words(unread.bytes), unread.starts)),
-                    counters: vec![(&self.shader, counters)],
-                    headers: [Header::default(), header],
-                    hung_slots: Vec::new(),
-                };
-                log =
-                    sheet.decode(|slot| (slot == 0).then(|| Origin { pass: 0, index: 0, pipeline: pipeline.clone() }));
-            }
-            _ => log.note(format!("the log is damaged: it has {} of its {} bytes", buffer.len(), self.size())),
+        let (layout, mut log) = (self.layout, Log::default());
+        if (buffer.len() as u64) < layout.counter_offset(layout.sites) {
+            log.note(format!("the log is damaged: it has {} of its {} bytes", buffer.len(), self.size()));
+            return log;
         }
+        let header: Header = bytemuck::pod_read_unaligned(part(layout.header_offset()..layout.counter_offset(0)));
+        let areas =
+            layout.unread(&Header::default(), &header).map(|area| (words::joined(&[part(area.bytes)]), area.starts));
+        let pipeline = Arc::new(Pipeline { label: None, shaders: [0, 1].map(|_| Some(self.shader.clone())) });
+        let (records, kept_words) = decode::records(areas, |slot| (slot == 0).then(|| pipeline.clone()), &mut log);
+
+        let mut tally = Tally::default();
+        tally.add(
+            &self.shader,
+            part(layout.counter_offset(0)..layout.counter_offset(layout.sites)),
+            &records,
+            0,
+            &mut log,
+        );
+        log.dropped.iter_mut().for_each(|dropped| dropped.enough_bytes = tally.enough_bytes(&header, kept_words));
+        let commands = records.into_iter().map(|records| records.command).collect();
+        log.passes.push(Pass {
+            kind: self.kind,
+            instrumented: true,
+            pipelines: vec![pipeline],
+            commands,
+            ..Pass::default()
+        });
         log
     }
 }

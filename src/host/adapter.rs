@@ -2,12 +2,54 @@
 
 use std::collections::BTreeMap;
 
-use crate::{profile::Adapter, wgpu};
+use super::gpu::Gpu;
+use crate::compat::{stage_storage_limits, wgpu};
+use crate::engine::shader::Abilities;
+use crate::engine::{DeviceFacts, Limits};
+use crate::profile::Adapter;
+use crate::record::Stage;
 
 /// The features among `offered` that the debugger can use.
 pub(crate) fn wanted_features(offered: wgpu::Features) -> wgpu::Features {
     use wgpu::Features;
     offered & (Features::TIMESTAMP_QUERY | Features::VERTEX_WRITABLE_STORAGE | Features::SHADER_INT64)
+}
+
+pub(super) fn abilities(device: &wgpu::Device) -> Abilities {
+    Abilities {
+        vertex_writes: device.features().contains(wgpu::Features::VERTEX_WRITABLE_STORAGE),
+        early_depth: device.features().contains(wgpu::Features::SHADER_EARLY_DEPTH_TEST),
+    }
+}
+
+pub(super) fn facts(info: &wgpu::AdapterInfo, gpu: &Gpu, best_limits: &wgpu::Limits) -> DeviceFacts {
+    let has_timestamps = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+    let limits = engine_limits(gpu.device.limits());
+    let (storage_binding_size, buffer_size) =
+        (best_limits.max_storage_buffer_binding_size, best_limits.max_buffer_size);
+    DeviceFacts {
+        limits,
+        best_limits: Limits { storage_binding_size, buffer_size, ..limits },
+        ns_per_tick: has_timestamps.then(|| gpu.queue.get_timestamp_period()),
+        resolves_late: info.backend == wgpu::Backend::Metal,
+        has_few_query_sets: matches!(info.backend, wgpu::Backend::Metal | wgpu::Backend::BrowserWebGpu),
+    }
+}
+
+fn engine_limits(mut limits: wgpu::Limits) -> Limits {
+    let mut storage_buffers = [limits.max_storage_buffers_per_shader_stage; 3];
+    for (stage, most) in [Stage::Vertex, Stage::Fragment].into_iter().zip(stage_storage_limits(&mut limits)) {
+        storage_buffers[stage as usize] = storage_buffers[stage as usize].min(*most);
+    }
+    Limits {
+        bind_groups: limits.max_bind_groups,
+        bind_groups_plus_vertex_buffers: limits.max_bind_groups_plus_vertex_buffers,
+        storage_buffers,
+        dynamic_storage_buffers: limits.max_dynamic_storage_buffers_per_pipeline_layout,
+        storage_binding_size: limits.max_storage_buffer_binding_size,
+        storage_offset_alignment: limits.min_storage_buffer_offset_alignment,
+        buffer_size: limits.max_buffer_size,
+    }
 }
 
 pub(super) fn describe(info: &wgpu::AdapterInfo, device: &wgpu::Device) -> Adapter {

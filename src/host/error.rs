@@ -1,11 +1,11 @@
-//! Why a read can fail.
+//! Why a read can fail, and why a pipeline can have no log.
 
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::record::printable;
-use crate::{Log, OptionError};
+use crate::options::OptionError;
+use crate::record::{Log, printable};
 
 /// The most passes that a message names.
 const NAMED_PASSES: usize = 8;
@@ -91,5 +91,50 @@ impl fmt::Display for Unfinished<'_> {
             1..=NAMED_PASSES => f.write_str(")"),
             count => write!(f, " and {} more)", count - NAMED_PASSES),
         }
+    }
+}
+
+/// A pipeline that has no place for the log.
+#[derive(Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PipelineError {
+    /// The program uses every bind group that the device has.
+    #[error(
+        "`{}` needs bind group {group} for its log, but the device has {limit} groups: raise max_bind_groups, \
+         or put the log in a group of yours with the `binding` setting",
+        printable(shader)
+    )]
+    NoFreeGroup {
+        /// The shader's name.
+        shader: String,
+        /// The group that the log would take.
+        group: u32,
+        /// The device's `max_bind_groups`.
+        limit: u32,
+    },
+    /// wgpu does not tell what is in a layout, so the debugger can add only to those that it made.
+    #[error(
+        "`{}` needs a group for its log in the pipeline layout: make the layout with \
+         Debugger::create_pipeline_layout, and keep the result until the pipeline is made",
+        printable(shader)
+    )]
+    ForeignLayout {
+        /// The shader's name.
+        shader: String,
+    },
+    /// Anything else that keeps the log out of a pipeline.
+    #[error("{} runs without prints, guards or checks: {cause}", printable(shader))]
+    Uninstrumented {
+        /// The shader's name.
+        shader: String,
+        /// Why.
+        cause: String,
+    },
+}
+
+/// The same as `Display`, since that is what `unwrap` and a `?` in `main` show.
+impl std::fmt::Debug for PipelineError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
     }
 }

@@ -1,55 +1,65 @@
-//! A pipeline as the runtime knows it: its shaders, and how it reaches the log.
+//! A pipeline as the driver knows it: its shaders, and how it reaches the log.
 
 use std::num::NonZeroU64;
 use std::sync::{Arc, OnceLock};
 
-use crate::record::{self, Shader, Stage};
-use crate::{Binding, wgpu};
+use super::gpu::Gpu;
+use crate::compat::wgpu;
+use crate::engine::{BufferUse, PipelineInfo, Placement, silent_log};
+use crate::record::Stage;
 
 /// Less than any window and more than any shader needs. Stating it spares wgpu a check at each draw.
 const MIN_BINDING_SIZE: Option<NonZeroU64> = NonZeroU64::new(4096);
 
 /// Where a pipeline takes the log.
-#[derive(Clone, Debug)]
-pub(crate) struct Access {
-    pub binding: Binding,
+#[derive(Debug)]
+pub(super) struct Access {
+    pub placement: Placement,
     /// The layout of that group.
     pub layout: wgpu::BindGroupLayout,
-    pub addressing: Addressing,
 }
 
-/// How a dispatch or draw is told its slot, from the cheapest way to the dearest.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Addressing {
-    /// By a dynamic offset, which an automatic layout cannot have.
-    Offset,
-    Immediate,
-    /// By a bind group for each slot.
-    BindGroup,
+impl Access {
+    pub fn bind_group(&self, gpu: &Gpu, window: wgpu::BufferBinding) -> wgpu::BindGroup {
+        let (binding, resource) = (self.placement.binding.binding, wgpu::BindingResource::Buffer(window));
+        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("wgsl-dbg log (alone in its group; otherwise use bind_log_with)"),
+            layout: &self.layout,
+            entries: &[wgpu::BindGroupEntry { binding, resource }],
+        })
+    }
 }
 
 #[derive(Debug)]
 pub(crate) struct Pipeline {
-    pub(super) record: Arc<record::Pipeline>,
-    pub(super) shaders: Vec<(Stage, Arc<Shader>)>,
+    pub(super) info: Arc<PipelineInfo>,
+    /// `None` when no stage reaches the log.
     pub(super) access: Option<Access>,
-    /// What it binds once the debugger is detached.
-    pub(super) muted: OnceLock<Option<wgpu::BindGroup>>,
+    /// What it binds in a pass that is never read: a buffer, and the bind group for it.
+    silent_log: OnceLock<wgpu::Buffer>,
+    pub(super) silent_group: OnceLock<wgpu::BindGroup>,
 }
 
 impl Pipeline {
-    /// `access` is `None` when no stage reaches the log.
-    pub fn new(label: Option<&str>, shaders: Vec<(Stage, Arc<Shader>)>, access: Option<Access>) -> Arc<Self> {
-        let mut record = record::Pipeline { label: label.map(Arc::from), ..Default::default() };
-        for (stage, shader) in &shaders {
-            record.shaders[stage.seat()] = Some(shader.clone());
-        }
-        Arc::new(Self { record: Arc::new(record), shaders, access, muted: OnceLock::new() })
+    pub(super) fn new(info: Arc<PipelineInfo>, access: Option<Access>) -> Arc<Self> {
+        Arc::new(Self { info, access, silent_log: OnceLock::new(), silent_group: OnceLock::new() })
     }
 
     /// The group that the log takes.
     pub fn group(&self) -> Option<u32> {
-        self.access.as_ref().map(|access| access.binding.group)
+        self.access.as_ref().map(|access| access.placement.binding.group)
+    }
+
+    /// A log in which it prints nothing.
+    pub(super) fn silent_window(&self, gpu: &Gpu) -> wgpu::BufferBinding<'_> {
+        let make = || {
+            let (size, words) = silent_log(&self.info);
+            let buffer = gpu.create_buffer(size, BufferUse::Log);
+            let _quiet = gpu.quiet();
+            gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&words));
+            buffer
+        };
+        self.silent_log.get_or_init(make).as_entire_buffer_binding()
     }
 }
 
@@ -62,7 +72,7 @@ pub(super) fn layout_entry(binding: u32, visibility: wgpu::ShaderStages, dynamic
     wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
 }
 
-pub(crate) fn visibility(stage: Stage) -> wgpu::ShaderStages {
+pub(super) fn visibility(stage: Stage) -> wgpu::ShaderStages {
     match stage {
         Stage::Compute => wgpu::ShaderStages::COMPUTE,
         Stage::Vertex => wgpu::ShaderStages::VERTEX,

@@ -2,230 +2,167 @@
 
 use std::sync::Arc;
 
-use super::gpu::page::{Page, Run};
-use super::gpu::queries::QueryPair;
-use super::pipeline::{Access, Addressing, Pipeline};
-use super::runtime::Core;
-use crate::record::{self, PassKind};
-use crate::wgpu;
-
-/// The most slots that a pass takes at once, and so the most that it can leave unused.
-const LONGEST_RUN: u32 = 256;
+use super::driver::{Driver, PendingPass};
+use super::gpu::{BoundRun, Objects};
+use super::pipeline::Pipeline;
+use crate::compat::wgpu;
+use crate::engine::{Addressing, EncodedPass, Timestamps};
+use crate::record::PassKind;
 
 /// What to bind for one dispatch or draw.
-pub(crate) struct Slot<'a> {
+pub(super) struct Slot<'a> {
     pub group: u32,
     pub bind_group: &'a wgpu::BindGroup,
     pub offset: Option<u32>,
     pub immediate: Option<u32>,
 }
 
-impl<'a> Slot<'a> {
-    fn new(access: &Access, bind_group: &'a wgpu::BindGroup, slot: u32, offset: u64) -> Self {
-        Self {
-            group: access.binding.group,
-            bind_group,
-            offset: (access.addressing == Addressing::Offset).then_some(offset as u32),
-            immediate: (access.addressing == Addressing::Immediate).then_some(slot),
-        }
-    }
-}
-
-/// A pass that has been encoded. Dropping it gives back its slots and queries.
-pub(crate) struct EncodedPass {
-    pub(super) label: Option<Arc<str>>,
-    pub(super) kind: PassKind,
-    pub(super) frame: u64,
-    pub(super) encoded_ns: u64,
-    pub(super) timer: Timer,
-    /// Whether it began after the debugger was detached, and so is never read.
-    pub(super) muted: bool,
-    pub(super) pipelines: Vec<Arc<record::Pipeline>>,
-    pub(super) pages: Vec<Arc<Page>>,
-    pub(super) stretches: Vec<Stretch>,
-}
-
-impl EncodedPass {
-    pub(super) fn logs(&self) -> bool {
-        !self.pages.is_empty()
-    }
-}
-
-pub(super) enum Timer {
-    Queries(QueryPair),
-    /// The pass writes timestamps for the program.
-    Own,
-    /// The device has no timestamps.
-    Wall,
-}
-
-/// Commands in a row that have one pipeline and neighbouring slots.
-#[derive(Clone, Copy)]
-pub(super) struct Stretch {
-    /// An index into [`EncodedPass::pages`].
-    pub page: u32,
-    /// An index into [`EncodedPass::pipelines`].
-    pub pipeline: u32,
-    pub first_slot: u32,
-    pub first_command: u32,
-    pub count: u32,
-}
-
-/// A pipeline that the pass has set, and that logs.
+/// A pipeline that the pass has set and that logs, with the slots that the pass has in hand for it.
 struct Used {
     pipeline: Arc<Pipeline>,
-    /// Its index in [`EncodedPass::pipelines`].
-    index: u32,
-    /// Its slots in hand, and their index in [`EncodedPass::pages`].
-    run: Option<(Run, u32)>,
-    wanted: u32,
+    slots: Option<BoundRun>,
 }
 
-pub(crate) struct PassRecorder {
-    core: Arc<Core>,
-    pass: EncodedPass,
+/// A pass that is being encoded. It goes to the engine only for more slots, and so takes no lock for most commands.
+pub(crate) struct Recorder {
+    /// With no pass in it, nothing will be read, and pipelines get a log in which they print nothing.
+    pending: PendingPass,
+    /// The set, and the first of the two queries.
+    queries: Option<(wgpu::QuerySet, u32)>,
     used: Vec<Used>,
     /// An index into `used`.
     current: Option<usize>,
     commands: u32,
 }
 
-impl PassRecorder {
-    pub(super) fn new(core: Arc<Core>, label: Option<&str>, kind: PassKind, has_own_timestamps: bool) -> Self {
-        let muted = core.hub.is_detached();
-        let timer = match &core.queries {
-            _ if has_own_timestamps || muted => Timer::Own,
-            Some(queries) => Timer::Queries(queries.lock().take(&core.gpu, kind)),
-            None => Timer::Wall,
-        };
-        let pass = EncodedPass {
-            label: label.map(Arc::from),
-            kind,
-            frame: core.hub.frame(),
-            encoded_ns: core.hub.clock.now_ns(),
-            timer,
-            muted,
-            pipelines: Vec::new(),
-            pages: Vec::new(),
-            stretches: Vec::new(),
-        };
-        Self { core, pass, used: Vec::new(), current: None, commands: 0 }
+impl Recorder {
+    pub fn compute(driver: &Arc<Driver>, descriptor: &wgpu::ComputePassDescriptor) -> Self {
+        let timestamps = if descriptor.timestamp_writes.is_some() { Timestamps::Own } else { Timestamps::Free };
+        Self::begin(driver, descriptor.label, PassKind::Compute, timestamps)
     }
 
-    /// The set and the index for the pass's first timestamp. Its second goes at the next index.
-    pub fn timestamps(&self) -> Option<(&wgpu::QuerySet, u32)> {
-        match &self.pass.timer {
-            Timer::Queries(pair) => Some(pair.writes()),
-            _ => None,
-        }
+    pub fn render(driver: &Arc<Driver>, descriptor: &wgpu::RenderPassDescriptor) -> Self {
+        let timestamps = match descriptor {
+            wgpu::RenderPassDescriptor { timestamp_writes: Some(_), .. } => Timestamps::Own,
+            wgpu::RenderPassDescriptor { multiview_mask: Some(_), .. } => Timestamps::Multiview,
+            _ => Timestamps::Free,
+        };
+        Self::begin(driver, descriptor.label, PassKind::Render, timestamps)
+    }
+
+    /// For commands whose log is never read.
+    pub fn silent(driver: &Arc<Driver>) -> Self {
+        let pending = PendingPass { driver: driver.clone(), pass: None };
+        Self { pending, queries: None, used: Vec::new(), current: None, commands: 0 }
+    }
+
+    fn begin(driver: &Arc<Driver>, label: Option<&str>, kind: PassKind, timestamps: Timestamps) -> Self {
+        let mut recorder = Self::silent(driver);
+        let Some(settings) = driver.shared.lock().engine.pass_settings() else { return recorder };
+        let now_ns = driver.shared.now_ns();
+        let with_queries = |pass: EncodedPass, objects: &mut Objects| {
+            (pass.queries().map(|(set, first)| (objects.query_sets[&set].clone(), first)), Some(pass))
+        };
+        (recorder.queries, recorder.pending.pass) =
+            driver.drive(|engine| engine.begin_pass(settings, label, kind, timestamps, now_ns), with_queries);
+        recorder
+    }
+
+    /// The descriptor with our timestamps in it, if the pass has any.
+    pub fn timed_compute<'a>(&'a self, given: &wgpu::ComputePassDescriptor<'a>) -> wgpu::ComputePassDescriptor<'a> {
+        let ours = self.queries.as_ref().map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(*first),
+            end_of_pass_write_index: Some(first + 1),
+        });
+        wgpu::ComputePassDescriptor { timestamp_writes: ours.or(given.timestamp_writes.clone()), ..given.clone() }
+    }
+
+    pub fn timed_render<'a>(&'a self, given: &wgpu::RenderPassDescriptor<'a>) -> wgpu::RenderPassDescriptor<'a> {
+        let ours = self.queries.as_ref().map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(*first),
+            end_of_pass_write_index: Some(first + 1),
+        });
+        wgpu::RenderPassDescriptor { timestamp_writes: ours.or(given.timestamp_writes.clone()), ..given.clone() }
     }
 
     /// `None` stands for a pipeline that the debugger does not know.
-    pub fn set_pipeline(&mut self, pipeline: Option<&Arc<Pipeline>>) {
-        self.current = pipeline.and_then(|pipeline| self.place_in_used(pipeline));
-    }
-
-    /// Lists the pipeline with the pass, if it is new to it. Only one that logs has a place.
-    fn place_in_used(&mut self, pipeline: &Arc<Pipeline>) -> Option<usize> {
-        let listed = &mut self.pass.pipelines;
-        if pipeline.access.is_none() {
-            if !listed.iter().rev().any(|record| Arc::ptr_eq(record, &pipeline.record)) {
-                listed.push(pipeline.record.clone());
+    pub(super) fn set_pipeline(&mut self, pipeline: Option<&Arc<Pipeline>>) {
+        self.current = pipeline.and_then(|pipeline| {
+            if pipeline.access.is_some()
+                && let Some(known) = self.used.iter().rposition(|used| Arc::ptr_eq(&used.pipeline, pipeline))
+            {
+                return Some(known);
             }
-            return None;
-        }
-        self.used.iter().rposition(|used| Arc::ptr_eq(&used.pipeline, pipeline)).or_else(|| {
-            self.used.push(Used { pipeline: pipeline.clone(), index: listed.len() as u32, run: None, wanted: 1 });
-            listed.push(pipeline.record.clone());
+            if let Some(pass) = &mut self.pending.pass {
+                pass.add_pipeline(&pipeline.info);
+            }
+            pipeline.access.as_ref()?;
+            self.used.push(Used { pipeline: pipeline.clone(), slots: None });
             Some(self.used.len() - 1)
-        })
-    }
-
-    /// Counts a dispatch or draw, and gives what to bind for it if its pipeline logs.
-    #[inline]
-    pub fn next_command(&mut self) -> Option<Slot<'_>> {
-        if self.pass.muted {
-            let pipeline = &self.used[self.current?].pipeline;
-            let bind_group = pipeline.muted.get_or_init(|| self.core.muted(pipeline)).as_ref()?;
-            return Some(Slot::new(pipeline.access.as_ref()?, bind_group, 0, 0));
-        }
-        let slot = self.next_slot()?;
-        let used = &self.used[self.current?];
-        let access = used.pipeline.access.as_ref()?;
-        let (run, _) = used.run.as_ref()?;
-        Some(Slot::new(access, run.bind_group(&self.core.gpu, access, slot), slot, run.page.layout.slot_offset(slot)))
+        });
     }
 
     /// Counts a dispatch or draw, and gives its number. One whose pipeline does not log needs no more.
     #[inline]
-    pub fn count_command(&mut self) -> u32 {
+    pub(super) fn count_command(&mut self) -> u32 {
         let command = self.commands;
         self.commands = command.saturating_add(1);
         command
     }
 
-    /// [`Self::next_command`] for a caller that makes the bind group itself.
-    pub(super) fn next_window(&mut self) -> Option<wgpu::BufferBinding<'_>> {
-        let slot = self.next_slot()?;
-        Some(self.used[self.current?].run.as_ref()?.0.page.window(slot))
+    /// Counts a dispatch or draw, and gives what to bind for it if its pipeline logs.
+    #[inline]
+    pub(super) fn next_command(&mut self) -> Option<Slot<'_>> {
+        let slot = self.next_slot();
+        let (Used { pipeline, slots }, gpu) = (&self.used[self.current?], &self.pending.driver.gpu);
+        let access = pipeline.access.as_ref()?;
+        let (bind_group, slot, stride) = match slots.as_ref().zip(slot) {
+            Some((slots, slot)) => {
+                (slots.bind_group(slot, |window| access.bind_group(gpu, window)), slot, slots.run.slot_stride)
+            }
+            None => (pipeline.silent_group.get_or_init(|| access.bind_group(gpu, pipeline.silent_window(gpu))), 0, 0),
+        };
+        Some(Slot {
+            group: access.placement.binding.group,
+            bind_group,
+            offset: (access.placement.addressing == Addressing::Offset).then_some(slot * stride),
+            immediate: (access.placement.addressing == Addressing::Immediate).then_some(slot),
+        })
+    }
+
+    /// [`next_command`](Self::next_command) for a caller that makes the bind group itself. `pipeline` is
+    /// the current one, which gets a log even if it has nothing to say.
+    pub(super) fn next_window<'a>(&'a mut self, pipeline: &'a Pipeline) -> wgpu::BufferBinding<'a> {
+        let slot = self.next_slot();
+        match self.current.and_then(|current| self.used[current].slots.as_ref()).zip(slot) {
+            Some((slots, slot)) => slots.window(slot),
+            None => pipeline.silent_window(&self.pending.driver.gpu),
+        }
     }
 
     #[inline]
     fn next_slot(&mut self) -> Option<u32> {
         let command = self.count_command();
-        let current = self.current?;
-        if self.used[current].run.as_ref().is_none_or(|(run, _)| run.slots.is_empty()) {
-            self.take_run(current);
+        let (used, PendingPass { driver, pass }) = (&mut self.used[self.current?], &mut self.pending);
+        let pass = pass.as_mut()?;
+        if used.slots.as_ref().is_none_or(|slots| slots.run.slots.is_empty()) {
+            used.slots = take_slots(driver, pass, &used.pipeline);
         }
-        let used = &mut self.used[current];
-        let (run, page) = used.run.as_mut()?;
-        let (slot, page, pipeline) = (run.slots.next()?, *page, used.index);
-        match self.pass.stretches.last_mut() {
-            Some(last)
-                if (last.page, last.pipeline) == (page, pipeline)
-                    && (last.first_slot + last.count, last.first_command + last.count) == (slot, command) =>
-            {
-                last.count += 1;
-            }
-            _ => {
-                self.pass.stretches.push(Stretch { page, pipeline, first_slot: slot, first_command: command, count: 1 })
-            }
-        }
-        Some(slot)
+        let run = &mut used.slots.as_mut()?.run;
+        pass.add_command(run.claim, command);
+        run.slots.next()
     }
 
-    #[cold]
-    fn take_run(&mut self, current: usize) {
-        let (used, pages) = (&mut self.used[current], &mut self.pass.pages);
-        let run = self.core.take_slots(&used.pipeline, used.wanted);
-        let page = pages.iter().position(|page| Arc::ptr_eq(page, &run.page)).unwrap_or_else(|| {
-            pages.push(run.page.clone());
-            pages.len() - 1
-        });
-        used.run = Some((run, page as u32));
-        used.wanted = (2 * used.wanted).min(LONGEST_RUN);
-    }
-
-    /// Ends a pass whose submission the caller will see, and report to `Runtime::submit`.
-    pub fn finish(self) -> EncodedPass {
-        self.pass
-    }
-
-    /// Ends a pass whose submission only wgpu will see. The result is for `on_submitted_work_done`.
-    pub(super) fn finish_watched(self) -> impl FnOnce() + Send + 'static {
-        let id = self.core.ledger.lock().add_watched(self.pass, self.core.hub.clock.now_ns());
-        self.core.events.watch(id)
+    /// Ends the pass. The result is for [`Driver::submit`].
+    pub(crate) fn finish(&mut self) -> PendingPass {
+        PendingPass { driver: self.pending.driver.clone(), pass: self.pending.pass.take() }
     }
 }
 
-impl std::fmt::Debug for EncodedPass {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("EncodedPass").field("label", &self.label).finish_non_exhaustive()
-    }
-}
-
-impl std::fmt::Debug for PassRecorder {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("PassRecorder").field(&self.pass).finish()
-    }
+#[cold]
+fn take_slots(driver: &Driver, pass: &mut EncodedPass, pipeline: &Pipeline) -> Option<BoundRun> {
+    let (info, addressing) = (&pipeline.info, pipeline.access.as_ref()?.placement.addressing);
+    Some(driver.drive(|engine| engine.take_slots(pass, info), |run, objects| objects.bind(run, info.id, addressing)))
 }

@@ -23,7 +23,6 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 pub use error::{ShaderError, ShaderErrorKind};
-#[cfg_attr(not(feature = "host"), allow(unused_imports))]
 pub(crate) use output::unmatched_watch;
 pub use output::{EntryPoint, Instrumented};
 

@@ -110,6 +110,7 @@ pub struct Allocation {
 /// The groups in which allocations are listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Category {
     /// A texture that cannot be rendered to.
     SampledTexture,
@@ -173,6 +174,7 @@ pub struct Leak {
 
 /// The backend allocator's own figures. They include wgpu's buffers and the debugger's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct AllocatorReport {
     /// How many allocations it has made.
     pub allocations: u64,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 /// The time of one pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Timing {
     /// How long it took, and how that is known.
     pub elapsed: Elapsed,
@@ -32,6 +33,7 @@ impl Timing {
 /// What is known of the time that a pass took.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "source", rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Elapsed {
     /// Timestamps around the pass measured its duration. Its start on the CPU's clock is an
     /// estimate, since wgpu does not relate the two clocks.

@@ -1,4 +1,4 @@
-//! Words and site tables in, a [`Log`] out. It trusts no count, and never panics.
+//! Words and site tables in, records and tallies out. It trusts no count, and never panics.
 
 use std::sync::Arc;
 
@@ -6,54 +6,45 @@ use rustc_hash::FxHashMap;
 
 use super::order::Unordered;
 use super::wire::{self, Header};
-use super::{Command, Dropped, Kind, LineCount, Log, Pass, Pipeline, Shader};
+use super::{Command, Dropped, Kind, LineCount, Log, Pipeline, Shader, Stage};
 
-/// The dispatch or draw that a slot was given to.
-pub(crate) struct Origin {
-    /// An index into [`Sheet::passes`].
-    pub pass: usize,
-    pub index: u32,
-    pub pipeline: Arc<Pipeline>,
-}
-
-/// What one log buffer gained between two looks at it.
-#[derive(Default)]
-pub(crate) struct Sheet<'a> {
-    /// The passes that may have written to it, in any order, without their commands.
-    pub passes: Vec<Pass>,
-    /// The unread records, then the unread spare records, each with its [`wire::Unread::starts`].
-    pub areas: [(Vec<u32>, usize); 2],
-    /// Each shader's site counters, which were cleared at the look before.
-    pub counters: Vec<(&'a Arc<Shader>, &'a [u32])>,
-    /// The header at the look before, and now.
-    pub headers: [Header; 2],
-    /// The slots whose hung flag is set. One with a hang record need not be listed.
-    pub hung_slots: Vec<u32>,
+/// What one slot logged.
+pub(crate) struct SlotRecords {
+    /// Its `index` is the slot's number, for the caller to replace.
+    pub command: Command,
+    /// How many records each site has here that its counter includes too.
+    counted: FxHashMap<(Stage, usize), u64>,
 }
 
 struct Bin {
-    origin: Origin,
+    slot: u32,
+    pipeline: Arc<Pipeline>,
     hung: bool,
     records: Unordered,
+    counted: FxHashMap<(Stage, usize), u64>,
 }
 
-/// The records of each slot, and the tallies from which the dropped ones follow.
+/// Sorts records by their slot.
 struct Sorter<F> {
-    origin: F,
+    pipeline_of: F,
     bins: Vec<Bin>,
     bin_of_slot: FxHashMap<u32, usize>,
-    /// The records that were both counted by their site and kept, by shader and site.
-    counted: FxHashMap<(*const Shader, usize), u64>,
 }
 
-impl<F: FnMut(u32) -> Option<Origin>> Sorter<F> {
-    fn bin(&mut self, slot: u32) -> Option<usize> {
+impl<F: FnMut(u32) -> Option<Arc<Pipeline>>> Sorter<F> {
+    fn bin(&mut self, slot: u32) -> Option<&mut Bin> {
         if !self.bin_of_slot.contains_key(&slot) {
-            let origin = (self.origin)(slot)?;
+            let pipeline = (self.pipeline_of)(slot)?;
             self.bin_of_slot.insert(slot, self.bins.len());
-            self.bins.push(Bin { origin, hung: false, records: Unordered::default() });
+            self.bins.push(Bin {
+                slot,
+                pipeline,
+                hung: false,
+                records: Unordered::default(),
+                counted: FxHashMap::default(),
+            });
         }
-        self.bin_of_slot.get(&slot).copied()
+        self.bins.get_mut(*self.bin_of_slot.get(&slot)?)
     }
 
     /// Takes the records that start in `at..end`. On an error, `at` is the word that made no sense.
@@ -64,8 +55,7 @@ impl<F: FnMut(u32) -> Option<Origin>> Sorter<F> {
             let lead: [u32; 2] = *words.get(*at..)?.first_chunk()?;
             let (site, stage) = wire::split_head(lead[0])?;
             let bin = self.bin(lead[1])?;
-            let bin = &mut self.bins[bin];
-            let shader = bin.origin.pipeline.shader(stage)?;
+            let shader = bin.pipeline.shader(stage)?;
             let kind = shader.sites().get(site)?.kind;
             bin.hung |= kind == Kind::Hang;
 
@@ -78,84 +68,86 @@ impl<F: FnMut(u32) -> Option<Origin>> Sorter<F> {
                 *at += taken * len;
                 run += taken as u64;
             }
+            // A print is counted only once the log is full, and then it goes to the spare area.
             if spare || kind.is_failure() {
-                *self.counted.entry((Arc::as_ptr(shader), site)).or_default() += run;
+                *bin.counted.entry((stage, site)).or_default() += run;
             }
         }
         Some(())
     }
 }
 
-impl Sheet<'_> {
-    /// Decodes the sheet. `origin` is asked once for each slot that logged.
-    pub fn decode(self, mut origin: impl FnMut(u32) -> Option<Origin>) -> Log {
-        let Self { mut passes, areas: [(mut words, starts), (spare, spare_starts)], .. } = self;
-        let pass_count = passes.len();
-        let mut sorter = Sorter {
-            origin: |slot| origin(slot).filter(|origin| origin.pass < pass_count),
-            bins: Vec::new(),
-            bin_of_slot: FxHashMap::default(),
-            counted: FxHashMap::default(),
-        };
-        let mut log = Log::default();
-        let mut walk = |words: &[u32], mut at: usize, end: usize, spare: bool| {
-            if sorter.walk(words, &mut at, end, spare).is_none() {
-                log.note(format!("the log is damaged: {} words could not be decoded", end - at));
-            }
-            at
-        };
-        let used = walk(&words, 0, starts, false);
-        words.truncate(used);
-        words.reserve_exact(spare.len());
-        words.extend(spare);
-        walk(&words, used, used.saturating_add(spare_starts), true);
-        for slot in self.hung_slots {
-            if let Some(bin) = sorter.bin(slot) {
-                sorter.bins[bin].hung = true;
-            }
+/// Decodes the records and the spare records, each given with its [`wire::Unread::starts`]. Damage is
+/// noted in `log`. The second result is the words that the first area's records took.
+pub(crate) fn records(
+    [(mut words, starts), (spare, spare_starts)]: [(Vec<u32>, usize); 2],
+    pipeline_of: impl FnMut(u32) -> Option<Arc<Pipeline>>,
+    log: &mut Log,
+) -> (Vec<SlotRecords>, u64) {
+    let mut sorter = Sorter { pipeline_of, bins: Vec::new(), bin_of_slot: FxHashMap::default() };
+    let mut walk = |words: &[u32], mut at: usize, end: usize, spare: bool| {
+        if sorter.walk(words, &mut at, end, spare).is_none() {
+            log.note(format!("the log is damaged: {} words could not be decoded", end - at));
         }
+        at
+    };
+    let used = walk(&words, 0, starts, false);
+    words.truncate(used);
+    words.reserve_exact(spare.len());
+    words.extend(spare);
+    walk(&words, used, used.saturating_add(spare_starts), true);
 
-        let [before, now] = self.headers;
-        let wide = |pair: &[u32]| u64::from(pair[0]) | u64::from(pair[1]) << 32;
-        let earlier_words = u64::from(before.cursors[0]).min(wire::MAX_LOG_BYTES / 4);
-        let mut needed = (earlier_words + used as u64).saturating_add(wide(&now.lost).wrapping_sub(wide(&before.lost)));
-        for (shader, counters) in self.counters {
-            let counters = counters.chunks_exact(wire::WORDS_PER_SITE).map(wide);
-            for ((index, site), calls) in shader.sites().iter().enumerate().zip(counters) {
-                if site.kind == Kind::Count {
-                    log.counts.push(LineCount { shader: shader.clone(), site: index, count: calls });
-                } else if calls > 0 {
-                    let words = shader.fixed_words(index).unwrap_or(0) as u64;
-                    let wanted = if site.kind.is_failure() { calls.min(wire::FAILURE_EXAMPLES as u64) } else { calls };
-                    needed = needed.saturating_add(wanted.saturating_mul(words));
-                    // One shader may have several runs of counters, so each takes its share.
-                    let counted = sorter.counted.entry((Arc::as_ptr(shader), index)).or_default();
-                    let kept = calls.min(*counted);
-                    *counted -= kept;
-                    if calls > kept {
-                        log.dropped.push(Dropped {
-                            shader: shader.clone(),
-                            site: index,
-                            pass: None,
-                            count: calls - kept,
-                            enough_bytes: None,
-                        });
-                    }
+    let words = Arc::new(words);
+    let finish = |Bin { slot, pipeline, hung, records, counted }| {
+        let offsets = records.into_ordered(&words);
+        SlotRecords { command: Command { index: slot, pipeline, hung, words: words.clone(), offsets }, counted }
+    };
+    (sorter.bins.into_iter().map(finish).collect(), used as u64)
+}
+
+/// What some site counters came to.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tally {
+    /// The words that a log would have needed for the records that were counted.
+    pub wanted_words: u64,
+    pub failures: u64,
+}
+
+impl Tally {
+    /// Reads one shader's `counters` for one pass, and adds the line counts and the dropped records to
+    /// `log`. `records` has all that was kept of the calls that they counted.
+    pub fn add(&mut self, shader: &Arc<Shader>, counters: &[u8], records: &[SlotRecords], pass: u64, log: &mut Log) {
+        let mut kept = FxHashMap::<usize, u64>::default();
+        for SlotRecords { command, counted } in records {
+            for (&(stage, site), count) in counted {
+                if command.pipeline.shader(stage).is_some_and(|own| Arc::ptr_eq(own, shader)) {
+                    *kept.entry(site).or_default() += count;
                 }
             }
         }
-        let enough = needed.saturating_mul(4);
-        let fits = enough <= wire::MAX_LOG_BYTES && now.oversized == 0;
-        log.dropped.iter_mut().for_each(|dropped| dropped.enough_bytes = fits.then_some(enough));
-
-        let words = Arc::new(words);
-        for Bin { origin, hung, records } in sorter.bins {
-            let offsets = records.into_ordered(&words);
-            let Origin { pass, index, pipeline } = origin;
-            passes[pass].commands.push(Command { index, pipeline, hung, words: words.clone(), offsets });
+        let counters = counters.as_chunks().0.iter().map(|&counter| u64::from_le_bytes(counter));
+        for ((index, site), calls) in shader.sites().iter().enumerate().zip(counters) {
+            if site.kind == Kind::Count {
+                log.counts.push(LineCount { shader: shader.clone(), site: index, count: calls });
+            } else if calls > 0 {
+                let words = shader.fixed_words(index).unwrap_or(0) as u64;
+                let wanted = if site.kind.is_failure() { calls.min(wire::FAILURE_EXAMPLES as u64) } else { calls };
+                self.wanted_words = self.wanted_words.saturating_add(wanted.saturating_mul(words));
+                if site.is_failure() {
+                    self.failures = self.failures.saturating_add(calls);
+                }
+                let count = calls.saturating_sub(kept.get(&index).copied().unwrap_or(0));
+                if count > 0 {
+                    let (shader, pass) = (shader.clone(), Some(pass));
+                    log.dropped.push(Dropped { shader, site: index, pass, count, enough_bytes: None });
+                }
+            }
         }
-        log.passes = passes;
-        log.normalise(0);
-        log
+    }
+
+    /// The `log_size` that would have held it all, beside the `kept_words` of a buffer with this header.
+    pub fn enough_bytes(&self, header: &Header, kept_words: u64) -> Option<u64> {
+        let bytes = kept_words.saturating_add(header.lost_words()).saturating_add(self.wanted_words).saturating_mul(4);
+        (bytes <= wire::MAX_LOG_BYTES && header.oversized == 0).then_some(bytes)
     }
 }

@@ -8,6 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Pass, Record, Shader, Shape, Site, Value};
 use crate::profile::Profile;
 
+/// What a debugger that has seen no pass says, since its silence could be taken for a clean run.
+pub(crate) const NO_PASS_SEEN: &str = "no pass was ever seen, so nothing was checked: passes must be made \
+    on the instance or device that `attach` gave back, or through the `Debugger`, and submitted";
+
 /// What the shaders said since the read before, with timing and memory.
 ///
 /// `Display` gives it as text. Records are ordered by pass, dispatch or draw, stage, invocation
@@ -19,6 +23,8 @@ pub struct Log {
     pub(crate) counts: Vec<LineCount>,
     pub(crate) notes: Vec<String>,
     pub(crate) buffers: Vec<Buffer>,
+    /// Whether the debugger was on, and had seen no pass at all when this was read.
+    pub(crate) saw_no_pass: bool,
     /// The adapter, frames and memory.
     pub profile: Profile,
 }
@@ -35,11 +41,17 @@ pub struct Dropped {
     pub pass: Option<u64>,
     /// How many.
     pub count: u64,
-    /// The `log_size` that would have held every print, unless none would have.
+    /// The `log_size` that would have held every print, unless the device allows none that large.
     pub enough_bytes: Option<u64>,
 }
 
 impl Dropped {
+    /// Stands for one record that is being left out.
+    pub(crate) fn of(record: Record) -> Self {
+        let (shader, pass) = (record.shader().clone(), Some(record.pass().number));
+        Self { shader, site: record.site_index(), pass, count: 1, enough_bytes: None }
+    }
+
     /// The site.
     pub fn site(&self) -> &Site {
         &self.shader.sites()[self.site]
@@ -55,7 +67,7 @@ impl Dropped {
         let advice = match self.enough_bytes {
             Some(bytes @ ..0x10_0000) => format!("log_size={}KiB would have been enough", bytes.div_ceil(1 << 10)),
             Some(bytes) => format!("log_size={}MiB would have been enough", bytes.div_ceil(1 << 20)),
-            None => "no log_size would have been enough (a log holds 1GiB, a record 64MiB); print less".to_owned(),
+            None => "no log_size would have been enough (a log holds 1GiB, or as much as the device can bind, and a record 64MiB); print less".to_owned(),
         };
         format!("{count} record{plural} not kept: the log was full; {advice}")
     }
@@ -110,9 +122,10 @@ impl Buffer {
 
 /// The failures in a read: the error of [`Log::ensure_ok`].
 #[derive(Clone, thiserror::Error)]
-#[error("the shaders reported {count} failure{}:\n{text}", if *.count == 1 { "" } else { "s" })]
+#[error("{text}")]
+#[non_exhaustive]
 pub struct Failures {
-    /// How many there were, kept or not.
+    /// How many there were, kept or not. It is 0 if what went wrong is that no pass was seen.
     pub count: u64,
     text: String,
 }
@@ -196,6 +209,8 @@ impl Log {
     }
 
     /// Gives an error if any assert, loop guard or check reported a failure.
+    ///
+    /// It also does so for a `read` from a debugger that has seen no pass at all, and so has checked nothing.
     pub fn ensure_ok(&self) -> Result<(), Failures> {
         let log = self.with_few_examples();
         let kept = log.failures().map(|record| (1, record.to_string()));
@@ -203,8 +218,15 @@ impl Log {
         let (counts, lines): (Vec<u64>, Vec<_>) =
             kept.chain(counted.map(|dropped| (dropped.count, dropped.to_string()))).unzip();
         match counts.into_iter().fold(0, u64::saturating_add) {
+            0 if self.saw_no_pass && self.passes.is_empty() => Err(Failures { count: 0, text: NO_PASS_SEEN.into() }),
             0 => Ok(()),
-            count => Err(Failures { count, text: lines.join("\n") }),
+            count => {
+                let plural = if count == 1 { "" } else { "s" };
+                Err(Failures {
+                    count,
+                    text: format!("the shaders reported {count} failure{plural}:\n{}", lines.join("\n")),
+                })
+            }
         }
     }
 
@@ -213,12 +235,21 @@ impl Log {
         let first = later.passes.first().map_or(u64::MAX, |pass| pass.number);
         let settled = self.passes.partition_point(|pass| pass.number < first);
         extend(&mut self.passes, later.passes);
-        self.dropped.extend(later.dropped);
-        self.counts.extend(later.counts);
+        self.order_passes(settled);
+        // Each pass has its own, so those of a long run must not all be gone over again.
+        if let Some(earliest) = later.dropped.iter().map(|dropped| dropped.pass).min() {
+            let settled = self.dropped.partition_point(|dropped| dropped.pass < earliest);
+            self.dropped.extend(later.dropped);
+            self.join_dropped(settled);
+        }
+        if !later.counts.is_empty() {
+            self.counts.extend(later.counts);
+            self.join_counts();
+        }
         self.buffers.extend(later.buffers);
         later.notes.into_iter().for_each(|note| self.note(note));
         self.profile.append(later.profile);
-        self.normalise(settled);
+        self.saw_no_pass |= later.saw_no_pass;
     }
 
     pub(crate) fn note(&mut self, note: String) {
@@ -227,45 +258,14 @@ impl Log {
         }
     }
 
-    /// Keeps the first examples of each failing site and counts the rest, for a read made of several.
-    #[cfg(feature = "host")]
-    pub(crate) fn keep_failure_examples(&mut self) {
-        use super::wire;
-
-        let mut seen = FxHashMap::<_, usize>::default();
-        let can_fail = |shader: &Arc<Shader>| shader.sites().iter().any(|site| site.kind.is_failure());
-        for command in self.passes.iter_mut().flat_map(|pass| &mut pass.commands) {
-            if !command.pipeline.shaders().any(can_fail) {
-                continue;
-            }
-            command.offsets.retain(|&at| {
-                let Some((site, stage)) = wire::split_head(command.words[at as usize]) else { return true };
-                let Some(shader) = command.pipeline.shader(stage) else { return true };
-                if !shader.sites()[site].kind.is_failure() {
-                    return true;
-                }
-                let seen = seen.entry((Arc::as_ptr(shader), site)).or_default();
-                *seen += 1;
-                if *seen > wire::FAILURE_EXAMPLES {
-                    self.dropped.push(Dropped {
-                        shader: shader.clone(),
-                        site,
-                        pass: None,
-                        count: 1,
-                        enough_bytes: None,
-                    });
-                }
-                *seen <= wire::FAILURE_EXAMPLES
-            });
-        }
-        for pass in &mut self.passes {
-            pass.commands.retain(|command| command.hung || command.record_count() > 0);
-        }
-        self.normalise(self.passes.len());
-    }
-
     /// Orders the passes after the first `settled`, and joins what was decoded in parts.
     pub(crate) fn normalise(&mut self, settled: usize) {
+        self.order_passes(settled);
+        self.join_dropped(0);
+        self.join_counts();
+    }
+
+    fn order_passes(&mut self, settled: usize) {
         let mut passes = if settled == 0 { std::mem::take(&mut self.passes) } else { self.passes.split_off(settled) };
         passes.sort_by_key(|pass| pass.number);
         passes.dedup_by(|later, pass| {
@@ -279,15 +279,23 @@ impl Log {
         });
         passes.iter_mut().for_each(|pass| pass.commands.sort_by_key(|command| command.index));
         extend(&mut self.passes, passes);
+    }
 
+    fn join_dropped(&mut self, settled: usize) {
+        let mut rest = self.dropped.split_off(settled);
+        rest.sort_by_key(|dropped| dropped.pass);
         join(
-            &mut self.dropped,
+            &mut rest,
             |dropped| (&dropped.shader, dropped.site, dropped.pass),
             |sum, dropped| {
                 sum.count = sum.count.saturating_add(dropped.count);
                 sum.enough_bytes = sum.enough_bytes.zip(dropped.enough_bytes).map(|(a, b)| a.max(b));
             },
         );
+        self.dropped.append(&mut rest);
+    }
+
+    fn join_counts(&mut self) {
         join(
             &mut self.counts,
             |count| (&count.shader, count.site, None),

@@ -3,7 +3,7 @@
 //! Nothing here knows naga or wgpu.
 
 mod debug_info;
-mod decode;
+pub(crate) mod decode;
 mod escape;
 mod examples;
 mod filter;
@@ -28,11 +28,11 @@ pub(crate) mod wire;
 pub(crate) mod words;
 
 pub(crate) use debug_info::DebugInfo;
-pub(crate) use decode::{Origin, Sheet};
 pub use escape::printable;
 pub(crate) use escape::printable_message;
 pub use filter::{Filter, Region};
 pub(crate) use jsonl::PrintableJson;
+pub(crate) use log::NO_PASS_SEEN;
 pub use log::{Buffer, Dropped, Failures, LineCount, Log};
 pub use number::Number;
 pub use party::Party;

@@ -1,4 +1,4 @@
-//! Rebuilds a dispatch or draw from the parts of its records, as a saved log has them.
+//! Rebuilds a dispatch or draw from some of its records, or from their parts as a saved log has them.
 
 use std::sync::Arc;
 
@@ -14,6 +14,16 @@ impl<'a> Record<'a> {
 impl Command {
     pub(crate) fn empty(index: u32, pipeline: Arc<Pipeline>, hung: bool) -> Self {
         Self { index, pipeline, hung, words: Arc::default(), offsets: Vec::new() }
+    }
+
+    /// The same command with only the records to `keep`, holding on to the words of no others.
+    pub(crate) fn filtered(&self, pass: &Pass, keep: impl FnMut(&Record) -> bool) -> Self {
+        let (mut words, mut offsets) = (Vec::new(), Vec::new());
+        for record in self.records(pass, 0..self.record_count()).filter(keep) {
+            offsets.push(words.len() as u32);
+            words.extend(record.words());
+        }
+        Self { words: Arc::new(words), offsets, ..Self::empty(self.index, self.pipeline.clone(), self.hung) }
     }
 
     /// Adds a record, if the decoder could have made it and put it here.

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Record, Shader, Stage, wire};
+use super::{Shader, Stage, wire};
 use crate::profile::Timing;
 
 /// Whether a pass dispatches or draws.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum PassKind {
     /// A compute pass.
     #[default]
@@ -74,11 +75,6 @@ pub struct Pass {
 }
 
 impl Pass {
-    /// Its records, in order.
-    pub fn records(&self) -> impl Iterator<Item = Record<'_>> {
-        (self.commands.iter()).flat_map(|command| command.records(self, 0..command.record_count()))
-    }
-
     /// The number of its records.
     pub fn record_count(&self) -> usize {
         self.commands.iter().map(Command::record_count).sum()
@@ -87,6 +83,7 @@ impl Pass {
 
 /// A dispatch or a draw.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Command {
     /// Its place in its pass, from 0.
     pub index: u32,
@@ -116,10 +113,6 @@ impl Command {
     /// Brings some records into the cache. Done in one go, the waits for memory overlap.
     pub(super) fn prefetch(&self, range: Range<usize>) {
         std::hint::black_box(self.offsets[range].iter().fold(0, |any, &at| any | self.words[at as usize]));
-    }
-
-    pub(crate) fn records<'a>(&'a self, pass: &'a Pass, range: Range<usize>) -> impl Iterator<Item = Record<'a>> {
-        self.offsets[range].iter().filter_map(move |&at| Record::new(pass, self, &self.words[at as usize..]))
     }
 }
 

@@ -1,6 +1,7 @@
 //! A view on the words of one record.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::number::push_integer;
@@ -155,6 +156,19 @@ impl<'a> Record<'a> {
     /// The record as the GPU wrote it.
     pub(crate) fn words(self) -> &'a [u32] {
         &self.words[..self.shader.measure(self.site_index(), self.words).unwrap_or_default()]
+    }
+}
+
+impl Pass {
+    /// Its records, in order.
+    pub fn records(&self) -> impl Iterator<Item = Record<'_>> {
+        (self.commands.iter()).flat_map(|command| command.records(self, 0..command.record_count()))
+    }
+}
+
+impl Command {
+    pub(crate) fn records<'a>(&'a self, pass: &'a Pass, range: Range<usize>) -> impl Iterator<Item = Record<'a>> {
+        self.offsets[range].iter().filter_map(move |&at| Record::new(pass, self, &self.words[at as usize..]))
     }
 }
 

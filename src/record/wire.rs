@@ -16,12 +16,11 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Filter, Kind, Level, Region, Shader, Stage};
+use super::{Filter, Level, Region, Stage};
 
 pub const SLOT_WORDS: usize = 32;
 pub const SLOT_BYTES: u64 = SLOT_WORDS as u64 * 4;
 /// The word of a slot that a shader sets when a loop runs away. The host clears it before reuse.
-#[cfg(feature = "host")]
 pub const SLOT_HUNG_WORD: usize = 31;
 /// A site's counter is 64 bits, low word first.
 pub const WORDS_PER_SITE: usize = 2;
@@ -30,6 +29,8 @@ pub const RECORD_HEAD_WORDS: usize = 5;
 pub const STAGE_SHIFT: u32 = 24;
 pub const HAS_UNIT: u32 = 1 << 26;
 pub const SIGNED_UNIT: u32 = 1 << 27;
+/// The record is from an invocation that a filter chose. Word 30 of a slot holds this flag while any filter is set.
+pub const CHOSEN: u32 = 1 << 28;
 
 /// The longest record that fits in the slack, and that the spare area takes.
 pub const SMALL_RECORD_WORDS: usize = 2048;
@@ -51,19 +52,6 @@ pub fn split_head(head: u32) -> Option<(usize, Stage)> {
     Some(((head & ((1 << STAGE_SHIFT) - 1)) as usize, *stage))
 }
 
-/// The spare words with which every site of `shader` keeps its examples for one read.
-pub fn spare_words(shader: &Shader) -> u64 {
-    let words = |(index, site): (usize, &super::Site)| {
-        let examples = match site.kind {
-            Kind::Count => 0,
-            Kind::Log => SPARE_EXAMPLES,
-            _ => FAILURE_EXAMPLES,
-        };
-        (examples * shader.fixed_words(index).unwrap_or(usize::MAX).min(SMALL_RECORD_WORDS)) as u64
-    };
-    shader.sites().iter().enumerate().map(words).sum()
-}
-
 /// The counters that all sites share. They only grow until the buffer is reset.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -81,6 +69,24 @@ pub struct Header {
     pub unused: u32,
 }
 
+impl Header {
+    pub fn lost_words(&self) -> u64 {
+        u64::from(self.lost[0]) | u64::from(self.lost[1]) << 32
+    }
+
+    /// The later of two headers of one buffer.
+    pub fn furthest(self, other: Self) -> Self {
+        Self {
+            cursors: [0, 1].map(|area| self.cursors[area].max(other.cursors[area])),
+            bulk: self.bulk.max(other.bulk),
+            cut: self.cut.max(other.cut),
+            lost: if self.lost_words() > other.lost_words() { self.lost } else { other.lost },
+            oversized: self.oversized.max(other.oversized),
+            unused: 0,
+        }
+    }
+}
+
 pub const HEADER_WORDS: usize = size_of::<Header>() / 4;
 
 /// The sizes of one log buffer's areas.
@@ -89,17 +95,17 @@ pub struct Layout {
     pub slots: u32,
     /// Bytes: at least [`SLOT_BYTES`], and a multiple of the device's storage offset alignment.
     pub slot_stride: u32,
-    /// The site counters, over all shaders that use the buffer.
+    /// The site counters. Each pass has its own for each shader that it runs.
     pub sites: u32,
     /// `log_size`, in words.
     pub record_words: u32,
-    /// At least the sum of [`spare_words`] over those shaders.
+    /// At least the sum of what `spare_words` gives over the shaders that use the buffer.
     pub spare_words: u32,
 }
 
 /// What a slot says about one stage of its pipeline.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Seat {
+pub struct StageConfig {
     pub stage: Stage,
     /// The counter of the shader's site 0.
     pub first_site: u32,
@@ -143,7 +149,6 @@ impl Layout {
     }
 
     /// The size of the buffer, with room for the window of the last slot.
-    #[cfg(feature = "host")]
     pub fn buffer_size(&self) -> u64 {
         self.binding_size() + self.slot_offset(self.slots.saturating_sub(1))
     }
@@ -153,7 +158,7 @@ impl Layout {
     }
 
     /// The contents of a slot.
-    pub fn slot_words(&self, slot: u32, seats: &[Seat], filter: &Filter) -> [u32; SLOT_WORDS] {
+    pub fn slot_words(&self, slot: u32, stages: &[StageConfig], filter: &Filter) -> [u32; SLOT_WORDS] {
         let mut words = [0; SLOT_WORDS];
         let mut put = |index: usize, region: Region, level: u32, counters: u32| {
             // The GPU gets the last coordinate, so that a range to the very end leaves nobody out.
@@ -166,15 +171,17 @@ impl Layout {
             words[index * 8..][..8].copy_from_slice(&who);
         };
         let from_slot = |offset: u64| ((offset - self.slot_offset(slot) - SLOT_BYTES) / 4) as u32;
-        for seat in seats {
-            let level = seat.level.map_or(SILENT, |level| level as u32);
-            let counters = from_slot(self.counter_offset(seat.first_site));
-            put(seat.stage.seat(), filter.region(seat.stage), level, counters);
+        for config in stages {
+            let level = config.level.map_or(SILENT, |level| level as u32);
+            let counters = from_slot(self.counter_offset(config.first_site));
+            put(config.stage.seat(), filter.region(config.stage), level, counters);
         }
+        // Shaders count on this entry's level being a zero that no compiler can see through.
         put(2, filter.workgroup.clone().unwrap_or(Region::ALL), 0, 0);
         let [records, spare] = self.areas().map(|area| from_slot(area.start));
         let header = from_slot(self.header_offset());
         words[24..30].copy_from_slice(&[records, spare, self.record_words, self.spare_words, slot, header]);
+        words[30] = if *filter == Filter::default() { 0 } else { CHOSEN };
         words
     }
 

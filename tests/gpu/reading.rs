@@ -255,7 +255,7 @@ fn a_callback_sees_each_record_once_and_the_history_is_bounded() {
 }
 
 #[test]
-fn a_read_of_several_submissions_keeps_sixteen_failures_a_site() {
+fn a_read_of_several_submissions_keeps_the_failures_of_each() {
     let gpu = Gpu::new();
     let dbg = gpu.debugger("");
     let pipeline = pipeline(&dbg, &kernel("console.assert(id.x > 99u);"));
@@ -263,7 +263,7 @@ fn a_read_of_several_submissions_keeps_sixteen_failures_a_site() {
         dbg.submit([gpu.dispatch(&dbg, "pass", &pipeline, 10)]);
     }
     let log = dbg.read().unwrap();
-    assert_eq!((log.record_count(), log.ensure_ok().unwrap_err().count), (16, 50));
+    assert_eq!((log.record_count(), log.ensure_ok().unwrap_err().count), (50, 50));
 }
 
 #[test]
@@ -295,4 +295,38 @@ fn a_watch_is_warned_of_only_if_no_shader_has_it() {
     let log = dbg.read().unwrap();
     assert_eq!(log.record_count(), 1);
     assert!(matches!(log.notes(), [note] if note.starts_with("watch=main.totl ")), "{:?}", log.notes());
+}
+
+#[test]
+fn a_callback_may_read() {
+    let gpu = Arc::new(Gpu::new());
+    let dbg = gpu.debugger("deadline=20s");
+    let [outer, inner] = ["outer", "inner"].map(|word| pipeline(&dbg, &kernel(&format!("console.log('{word}');"))));
+    let seen = Arc::new(Mutex::new(Vec::new()));
+    let (for_callback, once) = (seen.clone(), Mutex::new(Some((gpu.clone(), dbg.clone(), inner))));
+    dbg.on_log(move |_| {
+        let Some((gpu, dbg, inner)) = once.lock().unwrap().take() else { return };
+        gpu.queue.submit([gpu.dispatch(&dbg, "", &inner, 1)]);
+        *for_callback.lock().unwrap() = messages(&dbg.read().unwrap());
+    });
+    dbg.submit([gpu.dispatch(&dbg, "", &outer, 1)]);
+    while seen.lock().unwrap().is_empty() {
+        gpu.wait();
+        dbg.end_frame();
+    }
+    assert_eq!(*seen.lock().unwrap(), ["inner"]);
+}
+
+#[test]
+fn a_callback_of_wgpus_may_read() {
+    let gpu = Gpu::new();
+    let dbg = gpu.debugger("deadline=20s");
+    let (inside, (sender, receiver)) = (dbg.clone(), std::sync::mpsc::channel());
+    dbg.submit([gpu.dispatch(&dbg, "", &pipeline(&dbg, &kernel("console.log(7);")), 1)]);
+    // It runs inside one of the outer read's polls or submissions.
+    gpu.queue.on_submitted_work_done(move || sender.send(inside.read().unwrap()).unwrap());
+    let mut log = dbg.read().unwrap();
+    gpu.wait();
+    log.append(receiver.recv().unwrap());
+    assert_eq!(messages(&log), ["7"]);
 }

@@ -200,6 +200,14 @@ pub fn messages(log: &Log) -> Vec<String> {
 ///
 /// The test gets the output. In the child, which runs the same test, the result is `None`.
 pub fn in_child(settings: &str, body: impl FnOnce()) -> Option<Output> {
+    let output = run_child(settings, body)?;
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "the child did not run its test");
+    Some(output)
+}
+
+/// [`in_child`] for a child that may end in any way.
+pub fn run_child(settings: &str, body: impl FnOnce()) -> Option<Output> {
     const CHILD: &str = "WGSL_DBG_TEST_CHILD";
     if std::env::var_os(CHILD).is_some() {
         body();
@@ -207,9 +215,5 @@ pub fn in_child(settings: &str, body: impl FnOnce()) -> Option<Output> {
     }
     let test = std::thread::current().name().expect("a test's thread has its name").to_owned();
     let mut command = Command::new(std::env::current_exe().unwrap());
-    let output =
-        command.args(["--exact", &test, "--nocapture"]).env(CHILD, "1").env("WGSL_DBG", settings).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "the child did not run {test}");
-    Some(output)
+    Some(command.args(["--exact", &test, "--nocapture"]).env(CHILD, "1").env("WGSL_DBG", settings).output().unwrap())
 }

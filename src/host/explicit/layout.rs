@@ -3,11 +3,11 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::Debugger;
+use super::debugger::Debugger;
 use super::registry::Entry;
-use crate::host::Layout;
+use crate::compat::wgpu;
+use crate::host::layout::Layout;
 use crate::host::pipeline::layout_entry;
-use crate::wgpu;
 
 /// A pipeline layout to which the debugger can add the log's group. It derefs to wgpu's.
 ///
@@ -18,7 +18,7 @@ pub struct PipelineLayout(Arc<Entry<wgpu::PipelineLayout, Layout>>);
 impl Debugger {
     /// Makes a layout of the program's own groups. A pipeline that logs gets one more group after them.
     pub fn create_pipeline_layout(&self, descriptor: &wgpu::PipelineLayoutDescriptor) -> PipelineLayout {
-        let layout = Layout::new(descriptor);
+        let layout = Layout::new(descriptor, |_| None);
         PipelineLayout(self.layouts.insert(self.device().create_pipeline_layout(descriptor), layout))
     }
 

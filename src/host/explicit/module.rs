@@ -3,12 +3,12 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
-
-use super::Debugger;
+use super::debugger::Debugger;
 use super::registry::Entry;
-use crate::{Binding, Instrumented, ShaderError, wgpu};
+use crate::compat::wgpu;
+use crate::engine::shader::Abilities;
+use crate::host::module::Module;
+use crate::instrument::{Instrumented, ShaderError};
 
 /// An instrumented shader module. It derefs to wgpu's, for use in a pipeline descriptor.
 ///
@@ -16,38 +16,24 @@ use crate::{Binding, Instrumented, ShaderError, wgpu};
 #[derive(Clone, Debug)]
 pub struct ShaderModule(Arc<Entry<wgpu::ShaderModule, Module>>);
 
-pub(super) struct Module {
-    pub instrumented: Instrumented,
-    /// Whether the `binding` setting placed the log, so that it stays where it is.
-    pub pinned: bool,
-    /// The same shader with the log elsewhere, for pipelines that use its first choice.
-    moved: Mutex<FxHashMap<Binding, wgpu::ShaderModule>>,
-}
-
 impl Debugger {
     /// Instruments WGSL and compiles it. `name` is what records and errors call it.
     pub fn create_shader_module(&self, name: &str, source: &str) -> Result<ShaderModule, ShaderError> {
-        let options = self.runtime.options();
-        let instrumented = self.runtime.instrument(name, source, &options)?;
-        let raw = compile(self.device(), &instrumented);
-        let module = Module { instrumented, pinned: options.binding.is_some(), moved: Mutex::default() };
-        Ok(ShaderModule(self.modules.insert(raw, module)))
+        // The program made the device itself, and chooses an early depth test in the same way.
+        let options = self.options();
+        let abilities = Abilities { early_depth: options.early_depth, ..self.driver().abilities };
+        Ok(self.compile(Module::rewrite(self.driver(), name, source, options, abilities)?))
     }
-}
 
-fn compile(device: &wgpu::Device, instrumented: &Instrumented) -> wgpu::ShaderModule {
-    device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label: Some(instrumented.shader().name()),
-        source: wgpu::ShaderSource::Wgsl(instrumented.wgsl().into()),
-    })
-}
+    /// Compiles the result of [`instrument_wgsl`](crate::instrument_wgsl), as it is.
+    ///
+    /// The options that add code are those that it was rewritten with. The filters are the debugger's.
+    pub fn create_instrumented_module(&self, shader: Instrumented) -> ShaderModule {
+        self.compile(Module::adopt(self.driver(), shader))
+    }
 
-impl Module {
-    /// The module with its log at `binding`, unless that is where it is.
-    pub fn moved_to(&self, device: &wgpu::Device, binding: Binding) -> Option<wgpu::ShaderModule> {
-        self.instrumented.binding().filter(|&own| own != binding)?;
-        let compile = || compile(device, &self.instrumented.clone().with_binding(binding));
-        Some(self.moved.lock().entry(binding).or_insert_with(compile).clone())
+    fn compile(&self, module: Module) -> ShaderModule {
+        ShaderModule(self.modules.insert(module.compile_as_is(self.driver()), module))
     }
 }
 

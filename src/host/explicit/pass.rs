@@ -3,61 +3,64 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::Arc;
 
-use super::{ComputePipeline, Debugger, RenderPipeline};
-use crate::host::{Groups, PassRecorder, Pipeline, Runtime};
-use crate::record::PassKind;
-use crate::wgpu;
+use super::debugger::Debugger;
+use super::pipelines::{ComputePipeline, RenderPipeline};
+use crate::compat::wgpu;
+use crate::engine::PipelineInfo;
+use crate::host::binder::{Binder, Change};
+use crate::host::driver::Submit;
+use crate::host::pipeline::Pipeline;
+use crate::host::recorder::Recorder;
+use crate::host::runtime::Runtime;
+use crate::options::Binding;
 
-type MakeGroup<'a> = Box<dyn FnMut(wgpu::BindGroupEntry) -> wgpu::BindGroup + 'a>;
-
-/// What the two kinds of pass share.
-struct Binder<'a> {
-    runtime: Arc<Runtime>,
-    /// Taken when the pass ends.
-    recorder: Option<PassRecorder>,
-    groups: Groups<wgpu::BindGroup>,
-    /// The group that the current pipeline gives to the log.
-    log_group: Option<u32>,
-    /// The program's own group with the log in it, and that group's dynamic offsets.
-    shared: Option<(crate::Binding, MakeGroup<'a>, Vec<u32>)>,
+/// A group of the program's own that has the log in it.
+struct SharedGroup<'a> {
+    at: Binding,
+    offsets: Vec<u32>,
+    make: Box<dyn FnMut(wgpu::BindGroupEntry) -> wgpu::BindGroup + 'a>,
 }
 
-impl Binder<'_> {
-    fn new(debugger: &Debugger, label: Option<&str>, kind: PassKind, has_own_timestamps: bool) -> Self {
-        let runtime = debugger.runtime.clone();
-        runtime.keep_up();
-        let recorder = Some(runtime.begin_pass(label, kind, has_own_timestamps));
-        Self { runtime, recorder, groups: Groups::default(), log_group: None, shared: None }
-    }
+/// What the two kinds of pass have in common.
+struct PassState<'a> {
+    runtime: Arc<Runtime>,
+    tripwire: wgpu::Buffer,
+    binder: Binder<wgpu::BindGroup>,
+    /// The current pipeline, if the debugger made it.
+    pipeline: Option<Arc<Pipeline>>,
+    shared_group: Option<SharedGroup<'a>>,
+}
 
-    fn timestamps(&self) -> Option<(&wgpu::QuerySet, u32)> {
-        self.recorder.as_ref()?.timestamps()
+impl PassState<'_> {
+    fn new(debugger: &Debugger, recorder: Recorder) -> Self {
+        let (runtime, tripwire) = (debugger.runtime.clone(), debugger.tripwire.clone());
+        Self { runtime, tripwire, binder: Binder::new(recorder, 0, Clone::clone), pipeline: None, shared_group: None }
     }
 
     fn set_pipeline(&mut self, pipeline: Option<&Arc<Pipeline>>) {
-        self.log_group = pipeline.and_then(|pipeline| pipeline.group());
-        if let Some(recorder) = &mut self.recorder {
-            recorder.set_pipeline(pipeline);
-        }
+        self.binder.set_pipeline(pipeline);
+        self.pipeline = pipeline.cloned();
     }
 
     /// Binds what the next dispatch or draw needs.
     fn prepare(&mut self, mut bind: impl FnMut(u32, Option<&wgpu::BindGroup>, &[u32])) {
-        let Some(recorder) = &mut self.recorder else { return };
-        self.groups.restore(self.log_group, &mut bind);
-        if let Some((at, make, offsets)) = &mut self.shared
-            && self.log_group.is_none_or(|group| group == at.group)
-        {
-            // The group has the log's entry even when the shader has nothing to say.
-            let unused = self.log_group.is_none().then(|| self.runtime.muted_page(None));
-            let window = recorder.next_window().or(unused.as_ref().map(|page| page.window(0)));
-            let entry =
-                |window| wgpu::BindGroupEntry { binding: at.binding, resource: wgpu::BindingResource::Buffer(window) };
-            bind(at.group, window.map(entry).map(make).as_ref(), offsets);
-        } else if let Some(slot) = recorder.next_command() {
-            bind(slot.group, Some(slot.bind_group), slot.offset.as_slice());
-            self.groups.displace(slot.group);
-        }
+        let mut set = |change: Change<wgpu::BindGroup>| {
+            if let Change::BindGroup(index, group, offsets) = change {
+                bind(index, group, offsets);
+            }
+        };
+        let takes = |at: Binding| {
+            self.pipeline.as_ref().and_then(|pipeline| pipeline.group()).is_none_or(|group| group == at.group)
+        };
+        let Some(SharedGroup { at, offsets, make }) = self.shared_group.as_mut().filter(|shared| takes(shared.at))
+        else {
+            return self.binder.next_command(set);
+        };
+        self.binder.restore(&mut set);
+        // The group has the log's entry even when the pipeline is not ours.
+        let pipeline = self.pipeline.get_or_insert_with(|| Pipeline::new(PipelineInfo::new(u64::MAX, None, []), None));
+        let resource = wgpu::BindingResource::Buffer(self.binder.recorder.next_window(pipeline));
+        bind(at.group, Some(&make(wgpu::BindGroupEntry { binding: at.binding, resource })), offsets);
     }
 }
 
@@ -73,20 +76,20 @@ macro_rules! pass {
         /// draws must go through this type, or the log will not be bound.
         pub struct $pass<'a> {
             raw: wgpu::$pass<'a>,
-            binder: Binder<'a>,
+            state: PassState<'a>,
         }
 
         impl<'a> $pass<'a> {
             /// Sets a pipeline that the debugger made.
             pub fn set_pipeline(&mut self, pipeline: &$pipeline) {
                 self.raw.set_pipeline(pipeline);
-                self.binder.set_pipeline(Some(&pipeline.known));
+                self.state.set_pipeline(Some(&pipeline.known));
             }
 
             /// Sets a pipeline that the debugger did not make.
             pub fn set_plain_pipeline(&mut self, pipeline: &wgpu::$pipeline) {
                 self.raw.set_pipeline(pipeline);
-                self.binder.set_pipeline(None);
+                self.state.set_pipeline(None);
             }
 
             /// As in wgpu. The group stays set, even if a pipeline in between has its log there.
@@ -98,8 +101,8 @@ macro_rules! pass {
             ) {
                 let group = group.into();
                 self.raw.set_bind_group(index, group, offsets);
-                self.binder.groups.set(index, group, offsets);
-                self.binder.shared.take_if(|(at, ..)| at.group == index);
+                self.state.binder.set_bind_group(index, group, offsets);
+                self.state.shared_group.take_if(|shared| shared.at.group == index);
             }
 
             /// Sets a group of the program's own that also has the log in it, `at` the place that the
@@ -109,17 +112,17 @@ macro_rules! pass {
             /// it is given. [`Debugger::layout_entry`] is that entry's layout.
             pub fn bind_log_with(
                 &mut self,
-                at: crate::Binding,
+                at: Binding,
                 offsets: &[wgpu::DynamicOffset],
                 make: impl FnMut(wgpu::BindGroupEntry) -> wgpu::BindGroup + 'a,
             ) {
-                self.binder.shared = Some((at, Box::new(make), offsets.to_vec()));
+                self.state.shared_group = Some(SharedGroup { at, offsets: offsets.to_vec(), make: Box::new(make) });
             }
 
             $(
                 #[doc = concat!("As [`wgpu::", stringify!($pass), "::", stringify!($command), "`], with the log bound.")]
                 pub fn $command(&mut self, $($argument: $type),*) {
-                    self.binder.prepare(|index, group, offsets| self.raw.set_bind_group(index, group, offsets));
+                    self.state.prepare(|index, group, offsets| self.raw.set_bind_group(index, group, offsets));
                     self.raw.$command($($argument),*);
                 }
             )*
@@ -141,9 +144,8 @@ macro_rules! pass {
 
         impl Drop for $pass<'_> {
             fn drop(&mut self) {
-                if let Some(recorder) = self.binder.recorder.take() {
-                    self.raw.on_submitted_work_done(recorder.finish_watched());
-                }
+                let on_submit = Debugger::on_submit(self.state.runtime.clone(), self.state.binder.recorder.finish());
+                self.raw.map_buffer_on_submit(&self.state.tripwire, wgpu::MapMode::Read, .., on_submit);
             }
         }
 
@@ -189,9 +191,9 @@ impl RenderPass<'_> {
     /// As in wgpu. A bundle cannot log here; under `attach` it can.
     pub fn execute_bundles<'b>(&mut self, bundles: impl IntoIterator<Item = &'b wgpu::RenderBundle>) {
         self.raw.execute_bundles(bundles);
-        self.binder.set_pipeline(None);
-        self.binder.groups.clear();
-        self.binder.shared = None;
+        self.state.set_pipeline(None);
+        self.state.binder.reset();
+        self.state.shared_group = None;
     }
 }
 
@@ -202,16 +204,10 @@ impl Debugger {
         encoder: &'a mut wgpu::CommandEncoder,
         descriptor: &wgpu::ComputePassDescriptor,
     ) -> ComputePass<'a> {
-        let binder = Binder::new(self, descriptor.label, PassKind::Compute, descriptor.timestamp_writes.is_some());
-        let mut timed = descriptor.clone();
-        if let Some((query_set, first)) = binder.timestamps() {
-            timed.timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(first),
-                end_of_pass_write_index: Some(first + 1),
-            });
-        }
-        ComputePass { raw: encoder.begin_compute_pass(&timed), binder }
+        self.keep_up();
+        let recorder = Recorder::compute(self.driver(), descriptor);
+        let raw = encoder.begin_compute_pass(&recorder.timed_compute(descriptor));
+        ComputePass { raw, state: PassState::new(self, recorder) }
     }
 
     /// Begins a render pass, likewise.
@@ -220,15 +216,17 @@ impl Debugger {
         encoder: &'a mut wgpu::CommandEncoder,
         descriptor: &wgpu::RenderPassDescriptor,
     ) -> RenderPass<'a> {
-        let binder = Binder::new(self, descriptor.label, PassKind::Render, descriptor.timestamp_writes.is_some());
-        let mut timed = descriptor.clone();
-        if let Some((query_set, first)) = binder.timestamps() {
-            timed.timestamp_writes = Some(wgpu::RenderPassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(first),
-                end_of_pass_write_index: Some(first + 1),
-            });
+        self.keep_up();
+        let recorder = Recorder::render(self.driver(), descriptor);
+        let raw = encoder.begin_render_pass(&recorder.timed_render(descriptor));
+        RenderPass { raw, state: PassState::new(self, recorder) }
+    }
+
+    /// Sends the fetches that are due, for a program that submits unseen and never reads, or never
+    /// leaves its queue idle.
+    fn keep_up(&self) {
+        if self.driver().lock().engine.wants_fetch() {
+            self.driver().collect(Submit::Now);
         }
-        RenderPass { raw: encoder.begin_render_pass(&timed), binder }
     }
 }

@@ -3,10 +3,10 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::Debugger;
-use crate::host::Registration;
-use crate::host::memory::TextureShape;
-use crate::wgpu;
+use super::debugger::Debugger;
+use crate::compat::wgpu;
+use crate::host::memory::Registration;
+use crate::host::texture;
 
 /// A buffer or texture that is listed until it is destroyed, or its last clone is dropped.
 ///
@@ -30,21 +30,21 @@ impl Debugger {
 
     /// Tracks a buffer that was made elsewhere, for instance by `create_buffer_init`.
     pub fn track_buffer(&self, label: &str, buffer: wgpu::Buffer) -> Tracked<wgpu::Buffer> {
-        let registration = self.hub().inventory.add_buffer(label, buffer.size(), buffer.usage());
-        Tracked { resource: buffer, registration: registration.into() }
+        let registration = Registration::buffer(&self.driver().shared, Some(label), buffer.size(), buffer.usage());
+        Tracked { resource: buffer, registration }
     }
 
     /// Tracks a texture that was made elsewhere.
     pub fn track_texture(&self, label: &str, texture: wgpu::Texture) -> Tracked<wgpu::Texture> {
-        let shape = TextureShape {
+        let shape = texture::Shape {
             size: texture.size(),
             dimension: texture.dimension(),
             format: texture.format(),
             mips: texture.mip_level_count(),
             samples: texture.sample_count(),
         };
-        let registration = self.hub().inventory.add_texture(label, shape, texture.usage());
-        Tracked { resource: texture, registration: registration.into() }
+        let registration = Registration::texture(&self.driver().shared, Some(label), shape, texture.usage());
+        Tracked { resource: texture, registration }
     }
 }
 

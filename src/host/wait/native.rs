@@ -2,168 +2,123 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
-use std::task::{Poll, Waker};
 use std::time::{Duration, Instant};
 
-use parking_lot::{Mutex, ReentrantMutex};
-
-use super::Request;
-use crate::host::ReadError;
-use crate::host::runtime::Core;
-use crate::host::timing::Clock;
-use crate::wgpu;
+use super::request::Request;
+use crate::compat::wgpu;
+use crate::host::driver::{Driver, Submit};
+use crate::host::error::ReadError;
 
 /// A program that has not touched its device for this long is taken to be waiting for events.
 const IDLE_NS: u64 = 100_000_000;
 
 /// Time enough to fetch the log of a GPU that has recovered since a read gave up on it.
-const LAST_LOOK: Duration = Duration::from_millis(250);
+const LAST_WAIT: Duration = Duration::from_millis(250);
 
-#[derive(Default)]
-pub(crate) struct State {
-    last_active_ns: AtomicU64,
-    program_polls: AtomicUsize,
-    /// Held while the device is polled in the background.
-    background: ReentrantMutex<()>,
-    /// Whether the last wait ended at the deadline.
-    stalled: AtomicBool,
-    /// Whether a drop has already waited in vain.
-    abandoned: AtomicBool,
-}
+/// How long to leave a read to the thread that is sending or decoding it, before looking again.
+const OTHER_THREAD: Duration = Duration::from_millis(2);
 
-impl State {
-    pub fn touch(&self, clock: Clock) {
-        self.last_active_ns.store(clock.now_ns(), SeqCst);
-    }
-
-    /// A program may count on its callbacks having run when its `poll` returns, so they must not be
-    /// running in the background just then.
-    pub fn as_program(&self) -> Polling<'_> {
-        self.program_polls.fetch_add(1, SeqCst);
-        drop(self.background.lock());
-        Polling(self)
-    }
-}
-
-/// Keeps the background thread from polling.
-pub(crate) struct Polling<'a>(&'a State);
-
-impl Drop for Polling<'_> {
-    fn drop(&mut self) {
-        self.0.program_polls.fetch_sub(1, SeqCst);
-    }
-}
-
-/// Collects the snapshots of a program that has stopped polling, as one does between window events.
-pub(crate) fn collect_if_idle(core: &Arc<Core>) {
-    let state = &core.waiting;
-    let idle = core.hub.clock.now_ns().saturating_sub(state.last_active_ns.load(SeqCst)) > IDLE_NS;
-    if idle && core.collector.awaited().is_some() {
-        let _alone = state.background.lock();
-        if state.program_polls.load(SeqCst) == 0 {
-            poll_device(core, wgpu::PollType::Poll);
-            core.pump();
+/// Collects for a program that has stopped polling, as one does between window events.
+pub(crate) fn collect_if_idle(driver: &Driver) {
+    /// Ends the poll, even if one of the program's callbacks panics.
+    struct Background<'a>(&'a Driver);
+    impl Drop for Background<'_> {
+        fn drop(&mut self) {
+            self.0.lock().polling.background = None;
+            self.0.progress.notify_all();
         }
     }
-}
 
-/// Runs the callbacks that are due, and says whether any submission is unfinished.
-pub(crate) fn is_busy(core: &Core) -> bool {
-    let _polling = core.waiting.as_program();
-    poll_device(core, wgpu::PollType::Poll).is_some_and(|status| !status.is_queue_empty())
-}
-
-/// Gives `None` at a timeout, and for a lost device.
-fn poll_device(core: &Core, poll_type: wgpu::PollType) -> Option<wgpu::PollStatus> {
-    if core.collector.is_lost() {
-        return None;
+    let mut state = driver.lock();
+    let is_idle = driver.shared.now_ns().saturating_sub(state.polling.last_active_ns) > IDLE_NS;
+    if is_idle && state.polling.foreground == 0 && (state.engine.wants_fetch() || state.engine.awaited().is_some()) {
+        state.polling.background = Some(std::thread::current().id());
+        drop(state);
+        let _background = Background(driver);
+        driver.poll(wgpu::PollType::Poll);
+        driver.collect(Submit::WhenIdle);
     }
-    // wgpu panics when it meets a lost device here. Any other panic is from the program's callbacks.
-    catch_unwind(AssertUnwindSafe(|| core.gpu.device.poll(poll_type).ok())).unwrap_or_else(|panic| {
-        match panic.downcast_ref::<String>() {
-            Some(message) if message.contains("Error in Device::poll") => core.collector.lose(),
-            _ => resume_unwind(panic),
-        }
-        None
-    })
 }
 
 /// Waits until every request has been served, and gives the first failure.
-pub(in crate::host) fn block_until_served(requests: &[Request], deadline: Duration) -> Result<(), ReadError> {
+pub(crate) fn block_until_served(requests: &[Request], deadline: Duration) -> Result<(), ReadError> {
     let start = Instant::now();
-    let outcomes: Vec<_> = requests.iter().map(|request| request.block(start, deadline)).collect();
+    let outcomes: Vec<_> = requests.iter().map(|request| block(request, start, deadline)).collect();
     outcomes.into_iter().collect()
 }
 
-impl Request {
-    fn block(&self, start: Instant, deadline: Duration) -> Result<(), ReadError> {
-        let core = &self.core;
-        let mut last_chance = false;
-        loop {
-            if let Some(outcome) = self.outcome() {
-                core.waiting.stalled.store(false, SeqCst);
-                return outcome;
+fn block(request: &Request, start: Instant, deadline: Duration) -> Result<(), ReadError> {
+    let driver = &request.driver;
+    let mut is_overdue = false;
+    loop {
+        let mut state = driver.lock();
+        if let Some(outcome) = request.outcome(&state.engine) {
+            state.polling.is_stalled = false;
+            return outcome;
+        }
+        if is_overdue {
+            state.polling.is_stalled = true;
+            let ((submission, passes), is_held_up) = (state.engine.unfinished(), state.engine.is_held_up());
+            drop(state);
+            if is_held_up {
+                driver
+                    .shared
+                    .note("some finished work's log is missing here: its copy waits behind the unfinished work");
             }
-            if last_chance {
-                core.waiting.stalled.store(true, SeqCst);
-                if core.collector.is_held_up() {
-                    core.hub
-                        .note("some finished work's log is missing here: its copy waits behind the unfinished work");
-                }
-                let (submission, passes) = core.ledger.lock().unfinished();
-                return Err(ReadError::Deadline { deadline, submission, passes, log: Box::default() });
+            return Err(ReadError::Deadline { deadline, submission, passes, log: Box::default() });
+        }
+        // The time may have gone on decoding, or on another device, so there is one more look after it.
+        let timeout = deadline.saturating_sub(start.elapsed());
+        is_overdue = timeout.is_zero();
+        // A fetch that is still wanted waits for an idle queue, and so for every submission.
+        let awaited = match state.engine.wants_fetch() {
+            true => Some(None),
+            false => state.engine.awaited().and_then(|staging| state.objects.submission(staging)).map(Some),
+        };
+        match awaited {
+            Some(submission_index) => {
+                drop(state);
+                let _polling = driver.in_foreground();
+                driver.poll(wgpu::PollType::Wait { submission_index, timeout: Some(timeout) });
             }
-            // The time may have gone on decoding, or on another device, so look once more.
-            let timeout = deadline.saturating_sub(start.elapsed());
-            last_chance = timeout.is_zero();
-            if let Some(submission_index) = core.collector.awaited() {
-                let wait = wgpu::PollType::Wait { submission_index, timeout: Some(timeout) };
-                let _polling = core.waiting.as_program();
-                poll_device(core, wait);
-            }
-            if !core.pump() {
-                // Another thread is collecting.
-                std::thread::sleep(Duration::from_micros(50));
+            None => {
+                driver.progress.wait_for(&mut state, timeout.min(OTHER_THREAD));
+                drop(state);
             }
         }
+        driver.collect(Submit::WhenIdle);
     }
 }
 
 /// The same as [`block_until_served`], on a thread of its own, so that it suits any executor.
-pub(in crate::host) async fn until_served(requests: Vec<Request>, deadline: Duration) -> Result<(), ReadError> {
-    type Outcome = std::thread::Result<Result<(), ReadError>>;
-    let shared = Arc::new(Mutex::new((None::<Outcome>, None::<Waker>)));
-    let for_thread = shared.clone();
+pub(crate) async fn until_served(requests: Vec<Request>, deadline: Duration) -> Result<(), ReadError> {
+    let (sender, outcome) = futures_channel::oneshot::channel();
     std::thread::spawn(move || {
-        let outcome = catch_unwind(AssertUnwindSafe(move || block_until_served(&requests, deadline)));
-        let waker = std::mem::replace(&mut *for_thread.lock(), (Some(outcome), None)).1;
-        waker.into_iter().for_each(Waker::wake);
+        sender.send(catch_unwind(AssertUnwindSafe(move || block_until_served(&requests, deadline))))
     });
-    let finished = std::future::poll_fn(|context| {
-        let (outcome, waker) = &mut *shared.lock();
-        *waker = Some(context.waker().clone());
-        outcome.take().map_or(Poll::Pending, Poll::Ready)
-    });
-    finished.await.unwrap_or_else(|panic| resume_unwind(panic))
+    outcome.await.expect("the thread sends even a panic").unwrap_or_else(|panic| resume_unwind(panic))
 }
 
-/// Collects what is left, for a debugger that is being dropped.
-pub(crate) fn drain(core: &Arc<Core>) {
-    // A failure that a read has reported is hardly waited for, and not told again.
-    let stalled = core.waiting.stalled.load(SeqCst);
-    let known = stalled || core.collector.is_lost();
-    let deadline = match (stalled, core.waiting.abandoned.load(SeqCst)) {
-        (false, _) => core.hub.options().deadline,
-        (true, false) => LAST_LOOK,
+/// Collects what is left, for a debugger that is about to end.
+pub(crate) fn drain(driver: &Arc<Driver>) {
+    let state = driver.lock();
+    let (is_stalled, is_abandoned, was_lost) =
+        (state.polling.is_stalled, state.polling.is_abandoned, state.engine.is_lost());
+    drop(state);
+    // A read has already waited the whole deadline for a stalled GPU, and reported it.
+    let deadline = match (is_stalled, is_abandoned) {
+        (false, _) => driver.shared.options().deadline,
+        (true, false) => LAST_WAIT,
         (true, true) => Duration::ZERO,
     };
-    let Err(error) = block_until_served(&[Request::new(core.clone())], deadline) else { return };
-    if matches!(error, ReadError::Deadline { .. }) && !core.waiting.abandoned.swap(true, SeqCst) {
+    let Err(error) = block_until_served(&[Request::new(driver.clone())], deadline) else { return };
+    if matches!(error, ReadError::Deadline { .. }) && !std::mem::replace(&mut driver.lock().polling.is_abandoned, true)
+    {
         // The last handle to a queue waits for it, with no timeout, when it is dropped.
-        std::mem::forget(core.gpu.queue.clone());
+        std::mem::forget(driver.gpu.queue.clone());
     }
-    if !known {
-        core.hub.note(error.to_string());
+    driver.shared.lock().has_lost_work = true;
+    if !is_stalled && !was_lost {
+        driver.shared.note(error.to_string());
     }
 }

@@ -3,16 +3,16 @@
 //! All data in it is deflated and in base64. That keeps a million records small, and means that no
 //! text from a log ever stands in the markup.
 
+mod data;
 mod outline;
 mod text;
 
 use std::io::{self, Write};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
 use super::series::Catalog;
 use super::table;
 use crate::record::Log;
+use data::write_data;
 use outline::Outline;
 use text::Texts;
 
@@ -85,10 +85,4 @@ fn write_column(name: &str, words: impl IntoIterator<Item = u32>, out: &mut dyn 
     let mut before = 0;
     let steps = words.into_iter().map(|word| word.wrapping_sub(std::mem::replace(&mut before, word)).to_le_bytes());
     write_data(&format!("data-column=\"{name}\""), steps.collect::<Vec<_>>().as_flattened(), out)
-}
-
-fn write_data(attribute: &str, bytes: &[u8], out: &mut dyn Write) -> io::Result<()> {
-    const LEVEL: u8 = 2;
-    let packed = BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec(bytes, LEVEL));
-    writeln!(out, "<script type=\"text/plain\" {attribute}>{packed}</script>")
 }

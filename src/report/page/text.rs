@@ -75,7 +75,7 @@ impl<'a, 'w> Texts<'a, 'w> {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        super::write_data("data-text", std::mem::take(&mut self.chunk).as_bytes(), self.out)
+        super::data::write_data("data-text", std::mem::take(&mut self.chunk).as_bytes(), self.out)
     }
 
     pub fn finish(mut self) -> io::Result<Longest<'a>> {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, mpsc};
 
-use wgsl_dbg::{Native, wgpu};
+use wgsl_dbg::{Native, NativeEncoder, wgpu};
 
 use super::rig::*;
 
@@ -170,13 +170,41 @@ fn native_objects_reach_the_driver() {
     use wgpu::hal::api::Vulkan;
     let rig = Rig::new();
     let (buffer, texture) = (rig.buffer(&[0]), rig.texture("", [1, 1], FORMAT, 1));
+    let mut encoder = rig.encoder();
     // SAFETY: nothing is done with the driver's objects. Each is let go before the next is taken.
     let reached = unsafe {
         let device = rig.device.native().as_hal::<Vulkan>().is_some();
         let queue = rig.queue.native().as_hal::<Vulkan>().is_some();
         let buffer = buffer.native().as_hal::<Vulkan>().is_some();
         let texture = texture.native().as_hal::<Vulkan>().is_some();
-        [device, queue, buffer, texture]
+        let encoder = encoder.with_native(|native| native.as_hal_mut::<Vulkan, _, _>(|hal| hal.is_some()));
+        [device, queue, buffer, texture, encoder]
     };
-    assert_eq!(reached, [rig.device.adapter_info().backend == wgpu::Backend::Vulkan; 4]);
+    assert_eq!(reached, [rig.device.adapter_info().backend == wgpu::Backend::Vulkan; 5]);
+}
+
+#[test]
+fn what_is_encoded_natively_runs_in_its_encoders_place() {
+    let rig = Rig::new();
+    let counter = rig.counter(5, None);
+    let mut encoder = rig.encoder();
+    encoder.with_native(|native| native.clear_buffer(counter.data.native(), 0, None));
+    let [before, after] = ["", ""].map(|label| rig.encode(label, |pass| counter.dispatch(pass)));
+    rig.queue.submit([before, encoder.finish(), after]);
+    assert_eq!(messages(&rig.read()), ["5", "0"]);
+}
+
+#[test]
+fn a_shader_that_the_program_instrumented_runs_as_it_is() {
+    let rig = Rig::new();
+    let source = "@compute @workgroup_size(1) fn main() { let answer = 42; }";
+    let shader = wgsl_dbg::instrument_wgsl_with("own.wgsl", source, &"watch=main.answer".parse().unwrap()).unwrap();
+    let module = rig.dbg.create_instrumented_module(&rig.device, shader);
+    let pipeline = rig.device.create_compute_pipeline(&compute_desc(&module, None));
+    rig.run("", |pass| dispatch(pass, &pipeline));
+    let log = rig.read();
+    assert_eq!(
+        log.records().map(|record| (record.shader().name(), record.get(0))).collect::<Vec<_>>(),
+        [("own.wgsl", Some(42))]
+    );
 }

@@ -8,11 +8,6 @@ const EVERYONE: &str = "@compute @workgroup_size(4) fn main(@builtin(global_invo
     console.log('hello from', id.x);
 }";
 
-fn attached_from_env() -> Rig {
-    let (instance, dbg) = wgsl_dbg::attach(plain_instance());
-    Rig::on(&instance, dbg, |_, _| {})
-}
-
 #[test]
 fn a_program_that_never_reads_sees_its_messages_when_it_ends() {
     let stderr = stderr_of("invocation=1..3", || attached_from_env().run_shader("hello.wgsl", EVERYONE));

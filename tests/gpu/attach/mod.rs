@@ -3,7 +3,9 @@
 mod behaviour;
 mod drawing;
 mod encoding;
+mod ending;
 mod handle;
+mod passes;
 mod profile;
 mod rig;
 mod room;

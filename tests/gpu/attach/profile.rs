@@ -84,7 +84,8 @@ fn drop_and_destroy_both_free() {
     let textures = [rig.texture("small", [2, 2], FORMAT, 1), rig.texture("large", [8, 8], FORMAT, 4)];
     rig.run_shader("", "@compute @workgroup_size(1) fn main() { console.log(1); }");
     assert_eq!(live(&rig), (1100, 16 + 1024));
-    assert!(rig.read().profile.memory.totals.debugger_bytes > 0);
+    // One log of the default size, with the areas beside it.
+    assert!((64 << 20..80 << 20).contains(&rig.read().profile.memory.totals.debugger_bytes));
 
     let [small, large] = textures;
     drop((dropped, small));

@@ -47,6 +47,11 @@ pub fn plain_instance() -> wgpu::Instance {
     wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
 }
 
+pub fn attached_from_env() -> Rig {
+    let (instance, dbg) = wgsl_dbg::attach(plain_instance());
+    Rig::on(&instance, dbg, |_, _| {})
+}
+
 pub fn adapter(instance: &wgpu::Instance) -> wgpu::Adapter {
     pollster::block_on(instance.request_adapter(&Default::default())).expect("no GPU adapter")
 }

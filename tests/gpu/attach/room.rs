@@ -144,6 +144,7 @@ fn without_room_a_shader_runs_as_it_would_with_one_warning() {
     for (buffers, sum, cause) in [(&[1, 1, 1, 1][..], 4, "every bind group"), (&[8], 8, "all 8 storage buffers")] {
         let rig = handed_device();
         assert_eq!(sums(&rig, buffers), [sum; 2]);
+        assert!(rig.dbg.ensure_instrumented().unwrap_err().to_string().contains(cause));
         let log = rig.read();
         assert_eq!(log.record_count(), 0);
         let [note] = log.notes() else { panic!("{:?}", log.notes()) };

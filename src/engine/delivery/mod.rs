@@ -1,0 +1,14 @@
+//! Logs that have come back from the GPU: kept in bounded memory until they are read, printed or reported.
+
+mod bounded;
+mod history;
+mod lines;
+#[cfg(test)]
+mod tests;
+mod unread;
+
+pub use bounded::Batch;
+pub(super) use history::ReportHistory;
+pub use lines::{Line, for_each_line};
+pub use unread::Echo;
+pub(super) use unread::UnreadLogs;

@@ -1,0 +1,92 @@
+//! The runtimes' side of the rewriter. Every runtime calls it through [`rewrite`].
+
+use std::hash::BuildHasher;
+
+use super::placement::Usage;
+use crate::instrument::{Instrumented, ShaderError, instrument_wgsl_with};
+use crate::options::{Binding, Options};
+use crate::record::Stage;
+
+/// What a device lets a shader do.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Abilities {
+    pub vertex_writes: bool,
+    pub early_depth: bool,
+}
+
+/// Rewrites a shader for a device.
+pub fn rewrite(name: &str, source: &str, options: &Options, device: Abilities) -> Result<Instrumented, ShaderError> {
+    let Abilities { vertex_writes, early_depth } = device;
+    instrument_wgsl_with(name, source, &Options { vertex_writes, early_depth, ..options.clone() })
+}
+
+/// The same shader with its debug calls as no-ops, for pipelines that do not get the log. It is `None`
+/// where the user's own text serves.
+pub fn silenced(shader: &Instrumented, device: Abilities) -> Result<Option<Instrumented>, ShaderError> {
+    let (off, text) = (Options { off: true, ..Options::default() }, shader.shader());
+    shader.needs_rewriting().then(|| rewrite(text.name(), text.source(), &off, device)).transpose()
+}
+
+/// The label, or else what looks like the first entry point and a hash that is the same at every run.
+pub fn name(label: Option<&str>, source: &str) -> String {
+    label.filter(|label| !label.is_empty()).map(str::to_owned).unwrap_or_else(|| {
+        let words = source.split(|c: char| !c.is_alphanumeric() && !"_@".contains(c)).filter(|word| !word.is_empty());
+        let from_stage = words.skip_while(|word| !["@compute", "@vertex", "@fragment"].contains(word));
+        let entry_point = from_stage.skip_while(|&word| word != "fn").nth(1);
+        let hash = rustc_hash::FxBuildHasher.hash_one(source);
+        format!("{}-{:06x}", entry_point.unwrap_or("shader"), hash & 0xff_ffff)
+    })
+}
+
+/// WGSL that every compiler refuses at the line of `error`, and whose line says why.
+///
+/// Neither wgpu nor WebGPU has a call that raises an error, so this is how ours reaches an error scope.
+pub fn refusal(error: &ShaderError) -> String {
+    let lines = "\n".repeat(error.line().saturating_sub(1) as usize);
+    format!("{lines}alias wgsl_dbg = found_a_mistake_on_this_line; // {}", error.message())
+}
+
+/// The entry point that one stage of a pipeline runs.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    /// `None` for the task and mesh stages, which never log.
+    pub stage: Option<Stage>,
+    pub instrumented: &'a Instrumented,
+    index: usize,
+}
+
+impl<'a> Entry<'a> {
+    /// Where the choice is ambiguous, the device refuses the pipeline whichever is taken here.
+    pub fn find(instrumented: &'a Instrumented, stage: Option<Stage>, name: Option<&str>) -> Option<Self> {
+        let mut entry_points = instrumented.entry_points().iter();
+        let index =
+            entry_points.position(|entry| entry.stage == stage && name.is_none_or(|name| name == entry.name))?;
+        Some(Self { stage, instrumented, index })
+    }
+
+    /// Its stage, if it reaches the log.
+    pub fn logging_stage(&self) -> Option<Stage> {
+        self.stage.filter(|_| self.instrumented.entry_points()[self.index].logs)
+    }
+
+    /// Whether its text has the word `immediate`, which may then not stand for the address space.
+    pub fn names_immediate(&self) -> bool {
+        let mut words = self.instrumented.shader().source().split(|c: char| !c.is_alphanumeric() && c != '_');
+        words.any(|word| word == "immediate")
+    }
+
+    /// Adds what an automatic layout would hold for it, the log aside.
+    pub fn add_usage(&self, usage: &mut Usage) {
+        let (module, info) = self.instrumented.module();
+        let uses = info.get_entry_point(self.index);
+        for (handle, global) in module.global_variables.iter() {
+            let Some(naga::ResourceBinding { group, binding }) = global.binding else { continue };
+            if !uses[handle].is_empty() && self.instrumented.binding() != Some(Binding { group, binding }) {
+                usage.bindings.push(Binding { group, binding });
+                if let (naga::AddressSpace::Storage { .. }, Some(stage)) = (global.space, self.stage) {
+                    usage.storage_buffers[stage as usize] += 1;
+                }
+            }
+        }
+    }
+}

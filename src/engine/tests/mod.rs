@@ -1,0 +1,6 @@
+//! The engine against a simulated GPU.
+
+mod gpu;
+mod orders;
+mod placement;
+mod world;
