@@ -6,7 +6,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use wgsl_dbg::wgpu::{self, Backends, DeviceType, Features};
+use wgsl_dbg::{
+    Attached, Options,
+    wgpu::{self, Backends, DeviceType, Features},
+};
 
 use crate::args::AdapterArgs;
 
@@ -52,6 +55,12 @@ impl Gpu {
             slot.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| error.to_string());
         }));
         Ok(Self { device, queue, first_error })
+    }
+
+    /// The same device, with the debugger attached.
+    pub fn attach(self, options: Options) -> (Self, Attached) {
+        let (device, queue, dbg) = wgsl_dbg::attach_device_exact(self.device, self.queue, options);
+        (Self { device, queue, ..self }, dbg)
     }
 
     /// Fails with the first error that wgpu has raised. Later ones only follow from it.

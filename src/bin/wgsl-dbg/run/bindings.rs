@@ -4,10 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use naga::ShaderStage;
-use wgsl_dbg::{
-    PipelineLayout,
-    wgpu::{self, BindingResource, ShaderStages},
-};
+use wgsl_dbg::wgpu::{self, BindingResource, ShaderStages};
 
 use super::{
     resources::{Objects, Resource, Resources},
@@ -15,7 +12,7 @@ use super::{
 };
 
 pub struct Bindings {
-    pub layout: PipelineLayout,
+    pub layout: wgpu::PipelineLayout,
     pub groups: Vec<(u32, wgpu::BindGroup)>,
     pub immediates: Vec<u8>,
 }
@@ -65,7 +62,7 @@ impl Bindings {
         let mut used = resources.immediates.iter().filter(|&(&global, _)| !visibility(global).is_empty());
         let immediates = used.next().map(|(_, bytes)| bytes.clone()).unwrap_or_default();
         ensure!(used.next().is_none(), "the vertex and fragment entry points must share one var<immediate>");
-        let layout = setup.debugger.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        let layout = setup.gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: None,
             bind_group_layouts: &layouts.iter().map(Option::as_ref).collect::<Vec<_>>(),
             immediate_size: immediates.len() as u32,

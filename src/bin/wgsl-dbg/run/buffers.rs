@@ -3,7 +3,6 @@
 use anyhow::{Context, Result, ensure};
 use naga::{AddressSpace, Handle, Type};
 use wgsl_dbg::{
-    Tracked,
     record::Shape,
     wgpu::{self, BufferUsages},
 };
@@ -17,7 +16,7 @@ use crate::output;
 const DEFAULT_LEN: u64 = 1024;
 
 pub struct Buffer {
-    pub gpu: Tracked<wgpu::Buffer>,
+    pub gpu: wgpu::Buffer,
     pub shape: Shape,
     /// Its size without the padding at its end, which is what a `.bin` file for it holds.
     pub used_bytes: usize,
@@ -32,7 +31,7 @@ impl Buffer {
             _ => (BufferUsages::STORAGE, limits.max_storage_buffer_binding_size),
         };
         let (shape, contents) = declared(setup, name, ty, most.min(limits.max_buffer_size))?;
-        let gpu = setup.debugger.create_buffer(&wgpu::BufferDescriptor {
+        let gpu = setup.gpu.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some(name),
             size: contents.size,
             usage: usage | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,

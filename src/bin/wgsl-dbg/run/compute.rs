@@ -1,13 +1,13 @@
 //! One dispatch.
 
 use anyhow::{Result, ensure};
-use wgsl_dbg::{ComputePipeline, Debugger, wgpu};
+use wgsl_dbg::wgpu;
 
 use super::{bindings::Bindings, resources::Resources, setup::Setup};
 
 pub struct Dispatch {
     name: String,
-    pipeline: ComputePipeline,
+    pipeline: wgpu::ComputePipeline,
     bindings: Bindings,
     workgroups: [u32; 3],
 }
@@ -22,20 +22,21 @@ impl Dispatch {
 
         let name = setup.module.entry_points[entry].name.clone();
         let bindings = Bindings::new(setup, resources, &[entry])?;
-        let pipeline = setup.debugger.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        let pipeline = setup.gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: Some(&bindings.layout),
             module: setup.shader,
             entry_point: Some(&name),
             compilation_options: setup.compilation_options(),
             cache: None,
-        })?;
+        });
+        setup.check_pipeline()?;
         Ok(Self { name, pipeline, bindings, workgroups })
     }
 
-    pub fn encode(&self, debugger: &Debugger, encoder: &mut wgpu::CommandEncoder) {
+    pub fn encode(&self, encoder: &mut wgpu::CommandEncoder) {
         let descriptor = wgpu::ComputePassDescriptor { label: Some(&self.name), timestamp_writes: None };
-        let mut pass = debugger.compute_pass(encoder, &descriptor);
+        let mut pass = encoder.begin_compute_pass(&descriptor);
         pass.set_pipeline(&self.pipeline);
         for (index, group) in &self.bindings.groups {
             pass.set_bind_group(*index, group, &[]);

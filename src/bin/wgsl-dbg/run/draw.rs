@@ -4,10 +4,7 @@ use std::fmt::Write as _;
 
 use anyhow::{Result, bail};
 use naga::{Binding, BuiltIn, Interpolation, Sampling, ScalarKind, common::wgsl::TypeContext};
-use wgsl_dbg::{
-    Debugger, RenderPipeline,
-    wgpu::{self, TextureFormat},
-};
+use wgsl_dbg::wgpu::{self, TextureFormat};
 
 use super::{
     bindings::Bindings,
@@ -22,7 +19,7 @@ use crate::{args::Save, output};
 
 pub struct Draw {
     name: String,
-    pipeline: RenderPipeline,
+    pipeline: wgpu::RenderPipeline,
     bindings: Bindings,
     streams: Vec<Stream>,
     counts: [u32; 2],
@@ -47,9 +44,9 @@ impl Draw {
         let depth =
             needs_depth.then(|| Texture::target(setup, "depth".into(), TextureFormat::Depth32Float)).transpose()?;
 
-        let stand_in = plan.vertex.is_none().then(|| covering_triangle(setup, plan.fragment));
+        let stand_in = plan.vertex.is_none().then(|| covering_triangle(setup, plan.fragment)).transpose()?;
         let formats: Vec<_> = targets.iter().map(|target| Some(target.as_ref()?.format().into())).collect();
-        let pipeline = setup.debugger.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        let pipeline = setup.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
             layout: Some(&bindings.layout),
             vertex: wgpu::VertexState {
@@ -75,7 +72,8 @@ impl Draw {
             multisample: Default::default(),
             multiview_mask: None,
             cache: None,
-        })?;
+        });
+        setup.check_pipeline()?;
         let name = plan.drawn().map(name_of).collect::<Vec<_>>().join(" + ");
         Ok(Self { name, pipeline, bindings, streams, counts, targets, depth })
     }
@@ -85,7 +83,7 @@ impl Draw {
         self.targets.iter().flatten().chain(&self.depth)
     }
 
-    pub fn encode(&self, debugger: &Debugger, encoder: &mut wgpu::CommandEncoder) {
+    pub fn encode(&self, encoder: &mut wgpu::CommandEncoder) {
         let attachment = |view| wgpu::RenderPassColorAttachment {
             view,
             depth_slice: None,
@@ -103,7 +101,7 @@ impl Draw {
             }),
             ..Default::default()
         };
-        let mut pass = debugger.render_pass(encoder, &descriptor);
+        let mut pass = encoder.begin_render_pass(&descriptor);
         pass.set_pipeline(&self.pipeline);
         for (index, group) in &self.bindings.groups {
             pass.set_bind_group(*index, group, &[]);
@@ -151,7 +149,7 @@ fn targets(setup: &Setup, outputs: &[Varying]) -> Result<Vec<Option<Texture>>> {
 
 /// A vertex shader for a module that has none. It covers the target, and feeds the fragment shader's
 /// inputs: those of type `vec2f` run from (0, 0) at the top left to (1, 1), and the others are zero.
-fn covering_triangle(setup: &Setup, fragment: Option<usize>) -> wgpu::ShaderModule {
+fn covering_triangle(setup: &Setup, fragment: Option<usize>) -> Result<wgpu::ShaderModule> {
     let inputs = interface::inputs(setup.module, fragment);
     let mut source = String::new();
     if inputs.iter().any(|input| input.scalar == naga::Scalar::F16) {
@@ -186,8 +184,7 @@ fn covering_triangle(setup: &Setup, fragment: Option<usize>) -> wgpu::ShaderModu
             return out;
         }}"
     );
-    setup.gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label: Some("covering triangle"),
-        source: wgpu::ShaderSource::Wgsl(source.into()),
-    })
+    // It is not the user's, so it gets no checks and no counts.
+    let plain = wgsl_dbg::instrument_wgsl_with("covering triangle", &source, &"off".parse()?)?;
+    Ok(setup.dbg.create_instrumented_module(&setup.gpu.device, plain))
 }

@@ -32,15 +32,15 @@ impl<'a> Job<'a> {
 
     /// Runs once, from the inputs as given.
     pub fn execute(&self) -> Result<Result<Log, ReadError>> {
-        let Setup { gpu, debugger, .. } = self.setup;
+        let Setup { gpu, dbg, .. } = self.setup;
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         self.resources.reset(&gpu.queue, &mut encoder);
-        self.dispatches.iter().for_each(|dispatch| dispatch.encode(debugger, &mut encoder));
-        self.draw.iter().for_each(|draw| draw.encode(debugger, &mut encoder));
+        self.dispatches.iter().for_each(|dispatch| dispatch.encode(&mut encoder));
+        self.draw.iter().for_each(|draw| draw.encode(&mut encoder));
         let commands = encoder.finish();
         gpu.check()?;
-        debugger.submit([commands]);
+        gpu.queue.submit([commands]);
         gpu.check()?;
-        Ok(debugger.read())
+        Ok(dbg.read())
     }
 }

@@ -21,7 +21,7 @@ mod textures;
 mod vertices;
 
 use anyhow::Result;
-use wgsl_dbg::{Debugger, report};
+use wgsl_dbg::report;
 
 use crate::{
     args::{RunArgs, check_names},
@@ -40,15 +40,13 @@ pub fn run(args: &RunArgs) -> Result<Outcome> {
     let reports = options.take_reports();
     let outputs = reports.iter().chain(args.save.iter().map(|save| &save.path));
     files::check_outputs(&args.inputs(), &outputs.map(AsRef::as_ref).collect::<Vec<_>>())?;
-    // The layouts are made here, so the log needs no fixed place.
-    options.binding = None;
     let source = &files::read_text(&args.shader.file)?;
-    let gpu = &Gpu::open(&args.adapter, source)?;
-    let debugger = &Debugger::with_exact_options(&gpu.device, &gpu.queue, options.clone());
-    let shader = &debugger.create_shader_module(&files::name(&args.shader.file), source)?;
+    let (gpu, dbg) = &Gpu::open(&args.adapter, source)?.attach(options.clone());
+    let instrumented = &dbg.instrument(&gpu.device, &files::name(&args.shader.file), source)?;
+    let shader = &dbg.create_instrumented_module(&gpu.device, instrumented.clone());
     gpu.check_compiled(shader)?;
 
-    let (module, info) = shader.instrumented().module();
+    let (module, info) = instrumented.module();
     let plan = Plan::new(module, args)?;
     let names = overrides::names(module);
     check_names("--override", args.overrides.iter().map(|named| &named.name), "override", &names)?;
@@ -56,7 +54,7 @@ pub fn run(args: &RunArgs) -> Result<Outcome> {
     plan.entries().try_for_each(|entry| overrides::check((module, info), &module.entry_points[entry], &constants))?;
     let constants = &constants.iter().map(|(key, value)| (key.as_str(), *value)).collect::<Vec<_>>();
 
-    let setup = Setup { args, options: &options, gpu, debugger, shader, module, info, constants };
+    let setup = Setup { args, options: &options, gpu, dbg, instrumented, shader, module, info, constants };
     let job = Job::new(&setup, &plan)?;
     let results = job.results()?;
 

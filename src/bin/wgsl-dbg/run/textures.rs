@@ -4,10 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use naga::{ImageClass, ImageDimension, ScalarKind, StorageAccess, StorageFormat};
-use wgsl_dbg::{
-    Tracked,
-    wgpu::{self, Features, TextureFormat, TextureUsages, TextureViewDimension as View},
-};
+use wgsl_dbg::wgpu::{self, Features, TextureFormat, TextureUsages, TextureViewDimension as View};
 
 use super::{
     picture::{self, Picture},
@@ -21,7 +18,7 @@ use crate::{
 pub struct Texture {
     pub name: String,
     pub view: wgpu::TextureView,
-    texture: Tracked<wgpu::Texture>,
+    texture: wgpu::Texture,
     /// The texels of each layer at the start, unless wgpu's zeros serve.
     start: Option<Vec<u8>>,
 }
@@ -158,7 +155,7 @@ impl Texture {
     ) -> Result<Self> {
         let view = image.map_or(View::D2, |image| image.view);
         let label = if image.is_some() { name.clone() } else { format!("target {name}") };
-        let texture = setup.debugger.create_texture(&wgpu::TextureDescriptor {
+        let texture = setup.gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some(&label),
             size: wgpu::Extent3d { width, height, depth_or_array_layers },
             mip_level_count: 1,

@@ -3,7 +3,6 @@
 use anyhow::{Context, Result, bail, ensure};
 use naga::ScalarKind;
 use wgsl_dbg::{
-    Tracked,
     record::Shape,
     wgpu::{self, VertexFormat, VertexStepMode},
 };
@@ -12,7 +11,7 @@ use super::{contents::Declaration, interface::Varying, setup::Setup};
 
 /// The inputs that step together, interleaved in one buffer.
 pub struct Stream {
-    pub buffer: Tracked<wgpu::Buffer>,
+    pub buffer: wgpu::Buffer,
     step_mode: VertexStepMode,
     stride: u64,
     attributes: Vec<wgpu::VertexAttribute>,
@@ -84,7 +83,7 @@ impl Stream {
                 row[attribute.offset as usize..][..value.len()].copy_from_slice(value);
             }
         }
-        let buffer = setup.debugger.create_buffer(&wgpu::BufferDescriptor {
+        let buffer = setup.gpu.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some(&format!("{step_mode:?} inputs")),
             size,
             usage: wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST,
