@@ -47,6 +47,8 @@
 //! | see every shader, pass and allocation, inside libraries too | [`attach()`] |
 //! | debug only the pipelines that you choose | [`Debugger`] |
 //! | rewrite a shader with no GPU, for a snapshot or another host | [`instrument_wgsl`], [`RawLog`] |
+//! | hand a GPU to eframe or burn | [`AttachedGpu`] |
+//! | name the user's own files through a preprocessor | [`preprocess`] |
 //! | choose who prints, or add checks | [`Options`], or the variable `WGSL_DBG` |
 //! | read typed values, timing and memory | [`Session`], [`Log`], [`profile`] |
 //! | make tables, reports and a web page | [`report`] |
@@ -84,13 +86,15 @@ pub mod engine;
 mod host;
 mod instrument;
 mod options;
+pub mod preprocess;
 pub mod profile;
 pub mod record;
 pub mod report;
 
 #[cfg(feature = "host")]
 pub use attach::{
-    Attached, Native, NativeEncoder, attach, attach_device, attach_device_exact, attach_device_with, attach_with,
+    Attached, AttachedGpu, Native, NativeEncoder, OpenError, attach, attach_device, attach_device_exact,
+    attach_device_with, attach_with,
 };
 pub use engine::{RawLog, Summary};
 #[cfg(feature = "host")]

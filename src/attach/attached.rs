@@ -84,7 +84,11 @@ pub fn attach_device_exact(
     wrap_device(device, queue, Attached(Session::new(ContextGuard::new(options, Manner::Exact))))
 }
 
-fn wrap_device(device: wgpu::Device, queue: wgpu::Queue, dbg: Attached) -> (wgpu::Device, wgpu::Queue, Attached) {
+pub(super) fn wrap_device(
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    dbg: Attached,
+) -> (wgpu::Device, wgpu::Queue, Attached) {
     let (features, limits) = (device.features(), device.limits());
     let (device, queue) = Device::wrap(device, queue, dbg.guard().clone(), features, limits.clone(), &limits);
     let (device, queue) = handles::lift_device(device, queue);
@@ -122,6 +126,15 @@ impl Attached {
             // `WGSL_DBG=off` has left the device as it was.
             None => super::module::compile_silenced(device, &shader, Abilities::default(), None, Default::default()),
         }
+    }
+
+    /// Has `hook` see the text of each WGSL module that is made from now on, in place of any earlier hook.
+    ///
+    /// It may give a label, for a module that has none, and a text to use instead. That is how an integration
+    /// undoes a library's preprocessor; see [`preprocess`](crate::preprocess).
+    pub fn on_shader(&self, hook: impl Fn(&str) -> Option<(String, String)> + Send + Sync + 'static) {
+        // The earlier one is dropped after the lock, since it may own objects of ours.
+        let _earlier = self.guard().shared().lock().on_shader.replace(std::sync::Arc::new(hook));
     }
 
     /// Gives an error for the first shader that runs without its prints, guards and checks.

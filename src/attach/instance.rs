@@ -86,8 +86,12 @@ wrapped!(DispatchAdapter => Adapter);
 native!(wgpu::Adapter => Adapter, wgpu::Instance => Instance);
 
 impl Adapter {
+    pub(super) fn new(native: wgpu::Adapter, guard: &Arc<ContextGuard>) -> Self {
+        Self { raw: handles::lower_adapter(&native), native, guard: guard.clone() }
+    }
+
     fn wrap(native: wgpu::Adapter, guard: &Arc<ContextGuard>) -> DispatchAdapter {
-        DispatchAdapter::custom(Self { raw: handles::lower_adapter(&native), native, guard: guard.clone() })
+        DispatchAdapter::custom(Self::new(native, guard))
     }
 }
 

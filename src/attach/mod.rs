@@ -14,6 +14,7 @@ mod context;
 mod device;
 mod encoder;
 mod forward;
+mod gpu;
 mod instance;
 mod layout;
 mod limits;
@@ -30,4 +31,5 @@ mod surface;
 
 pub use attached::{Attached, attach, attach_device, attach_device_exact, attach_device_with, attach_with};
 pub use encoder::NativeEncoder;
+pub use gpu::{AttachedGpu, OpenError};
 pub use native::Native;

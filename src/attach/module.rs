@@ -32,25 +32,29 @@ impl ShaderModule {
             warn_not_wgsl(device, desc.label);
             return device.raw.create_shader_module(desc, checks);
         };
-        let (driver, name) = (device.driver(), shader::name(desc.label, source));
+        let hook = device.driver().shared.lock().on_shader.clone();
+        let replaced = hook.and_then(|hook| hook(source));
+        let (label, source) = match &replaced {
+            Some((label, text)) => (desc.label.filter(|own| !own.is_empty()).or(Some(label)), text.as_str()),
+            None => (desc.label, &**source),
+        };
+        let (driver, name) = (device.driver(), shader::name(label, source));
         let options = Options { binding: None, ..driver.shared.lock().engine.shader_options() };
         let is_off = options.off;
         let module = match Module::rewrite(driver, &name, source, options, driver.abilities) {
             Ok(module) => {
                 let native = match module.instrumented.needs_rewriting() {
-                    true => {
-                        compile_silenced(&device.native, &module.instrumented, driver.abilities, desc.label, checks)
-                    }
-                    false => compile(&device.native, desc.label, source, checks),
+                    true => compile_silenced(&device.native, &module.instrumented, driver.abilities, label, checks),
+                    false => compile(&device.native, label, source, checks),
                 };
-                Self::of(native, module.described_as(desc.label, checks))
+                Self::of(native, module.described_as(label, checks))
             }
             Err(error) if error.needs_rewriting() => {
                 Self { native: raise(&device.native, &error), rewritten: None, mistake: Some(message(source, &error)) }
             }
             // The backend's compiler has the last word on plain WGSL, and may know more of it.
             Err(error) => {
-                let native = compile(&device.native, desc.label, source, checks);
+                let native = compile(&device.native, label, source, checks);
                 if !has_errors(&native) && !is_off {
                     driver
                         .shared

@@ -254,7 +254,7 @@ impl LogBuffer {
             let lane = &mut self.allotment.lanes[index as usize];
             let mut stages = Vec::new();
             for (shader, of_shader, first_site) in pipeline.counters(lane.first_counter) {
-                let level = options.lowest_level(shader.name()).filter(|_| pass.prints);
+                let level = shader.files().find_map(|file| options.lowest_level(file.name())).filter(|_| pass.prints);
                 stages.extend(of_shader.iter().map(|&stage| StageConfig { stage, first_site, level }));
             }
             for slot in slots.clone() {

@@ -37,7 +37,7 @@ impl RawLog {
             Stage::Compute => (PassKind::Compute, &[Stage::Compute][..]),
             _ => (PassKind::Render, &[Stage::Vertex, Stage::Fragment][..]),
         };
-        let level = options.lowest_level(shader.name());
+        let level = shader.files().find_map(|file| options.lowest_level(file.name()));
         let stages: Vec<_> = stages.iter().map(|&stage| StageConfig { stage, first_site: 0, level }).collect();
         let start = bytemuck::cast_slice(&layout.slot_words(0, &stages, &options.filter)).to_vec();
         Self { shader, layout, start, kind }

@@ -27,14 +27,21 @@ pub fn silenced(shader: &Instrumented, device: Abilities) -> Result<Option<Instr
     shader.needs_rewriting().then(|| rewrite(text.name(), text.source(), &off, device)).transpose()
 }
 
-/// The label, or else what looks like the first entry point and a hash that is the same at every run.
+/// The label, or else what looks like an entry point and a hash of the text.
+///
+/// Neither depends on the order of the declarations, which some preprocessors change from run to run.
 pub fn name(label: Option<&str>, source: &str) -> String {
     label.filter(|label| !label.is_empty()).map(str::to_owned).unwrap_or_else(|| {
-        let words = source.split(|c: char| !c.is_alphanumeric() && !"_@".contains(c)).filter(|word| !word.is_empty());
-        let from_stage = words.skip_while(|word| !["@compute", "@vertex", "@fragment"].contains(word));
-        let entry_point = from_stage.skip_while(|&word| word != "fn").nth(1);
-        let hash = rustc_hash::FxBuildHasher.hash_one(source);
-        format!("{}-{:06x}", entry_point.unwrap_or("shader"), hash & 0xff_ffff)
+        let is_in_word = |c: char| c.is_alphanumeric() || "_@".contains(c);
+        let mut words = source.split(|c| !is_in_word(c)).filter(|word| !word.is_empty());
+        let entry_points = std::iter::from_fn(|| {
+            words.find(|word| ["@compute", "@vertex", "@fragment"].contains(word))?;
+            words.find(|&word| word == "fn").and_then(|_| words.next())
+        });
+        let mut lines: Vec<_> = source.lines().collect();
+        lines.sort_unstable();
+        let hash = rustc_hash::FxBuildHasher.hash_one(lines);
+        format!("{}-{:06x}", entry_points.min().unwrap_or("shader"), hash & 0xff_ffff)
     })
 }
 

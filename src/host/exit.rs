@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::console;
 use super::context::Context;
 
 /// How long the last delivery and the reports may take, on top of the wait for the GPU.
@@ -80,7 +79,8 @@ fn end_all() {
             }
             context.shared.await_deliverer(TIME_FOR_CALLBACK);
             let unread = context.shared.lock().engine.take_echo(true, 0);
-            unread.iter().for_each(console::show);
+            unread.iter().for_each(|log| context.shared.echo(log));
+            context.shared.finish_echo();
             context.refresh_reports();
         }
     };

@@ -43,6 +43,7 @@ impl Drop for ContextGuard {
             exit::fail();
         }
         self.context.flush();
+        self.context.shared.finish_echo();
         #[cfg(not(target_family = "wasm"))]
         exit::unregister(&self.context);
     }

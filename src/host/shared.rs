@@ -10,7 +10,7 @@ use web_time::Instant;
 use super::console;
 use super::error::PipelineError;
 use crate::compat::wgpu;
-use crate::engine::{Batch, Echo, SessionState, Summary};
+use crate::engine::{Batch, Echo, EchoLimit, SessionState, Summary};
 use crate::options::{OptionError, Options};
 use crate::profile::{AllocatorReport, MemoryTotals};
 use crate::record::Log;
@@ -23,6 +23,8 @@ const GRACE_NS: u64 = if cfg!(target_family = "wasm") { 0 } else { 1_000_000_000
 const ALLOCATOR_REPORT_NS: u64 = 250_000_000;
 
 type Callback<T> = Arc<dyn Fn(&T) + Send + Sync>;
+/// Gives the label and the text to use for a module's text, if they are to be others.
+pub(crate) type ShaderHook = Arc<dyn Fn(&str) -> Option<(String, String)> + Send + Sync>;
 
 /// How much a debugger says without being asked.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,6 +55,8 @@ pub(crate) struct Shared {
     state: Mutex<State>,
     /// Signalled when `deliverer` is cleared.
     delivered: Condvar,
+    /// What the console has been shown. No other lock is taken while this one is held.
+    echo_limit: Mutex<EchoLimit>,
 }
 
 pub(crate) struct State {
@@ -65,6 +69,7 @@ pub(crate) struct State {
     pub(super) sessions: usize,
     /// Whether the last read of some device failed, so that failures may be missing.
     pub(super) has_lost_work: bool,
+    pub on_shader: Option<ShaderHook>,
     pub(super) on_log: Option<Callback<Log>>,
     pub(super) on_frame: Option<Callback<Summary>>,
     pub(super) history: VecDeque<Log>,
@@ -89,6 +94,7 @@ impl Shared {
             bad_setting: None,
             sessions: 0,
             has_lost_work: false,
+            on_shader: None,
             on_log: None,
             on_frame: None,
             history: VecDeque::new(),
@@ -97,7 +103,13 @@ impl Shared {
             allocators_asked: None,
             deliverer: None,
         };
-        Arc::new(Self { manner, start: Instant::now(), state: Mutex::new(state), delivered: Condvar::new() })
+        Arc::new(Self {
+            manner,
+            start: Instant::now(),
+            state: Mutex::new(state),
+            delivered: Condvar::new(),
+            echo_limit: Mutex::default(),
+        })
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {
@@ -146,8 +158,20 @@ impl Shared {
     pub(super) fn show_overflow(&self, overflow: &[Log]) {
         for log in overflow {
             let callback = self.lock().on_log.clone();
-            callback.as_deref().unwrap_or(&console::show)(log);
+            callback.map_or_else(|| self.echo(log), |callback| callback(log));
         }
+    }
+
+    /// Prints as much of a log as leaves the console readable.
+    pub(super) fn echo(&self, log: &Log) {
+        let abridged = self.echo_limit.lock().abridge(log);
+        console::show(&abridged);
+    }
+
+    /// Says what the echo has left out since it last said so.
+    pub(super) fn finish_echo(&self) {
+        let notes = self.echo_limit.lock().finish();
+        console::show(&notes);
     }
 
     /// All that is unread, after the callback has seen it.
@@ -214,7 +238,7 @@ impl Shared {
             drop(state);
             let _delivering = Delivering(self);
             match echo {
-                Some(log) => console::show(&log),
+                Some(log) => self.echo(&log),
                 None => _ = self.take_log(Freshness::Recent),
             }
         }

@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::wire::CHOSEN;
 use super::{Command, Dropped, Log, Pass, Record, Shader, Site};
 
 /// The records that such a view shows of one failing site in one pass.
 const EXAMPLES: u64 = 16;
 /// The same, for the invocations that a filter chose. The user asked for these, so they come before all others.
 const CHOSEN_EXAMPLES: u64 = 256;
-/// The flag, in a record's first word, of an invocation that a filter chose.
-const CHOSEN: u32 = 1 << 28;
 
 impl Record<'_> {
     /// Whether it is a failure of an invocation that a filter such as `pixel` names.
@@ -27,6 +26,19 @@ impl Command {
         if let Some(&at) = self.offsets.last() {
             Arc::make_mut(&mut self.words)[at as usize] |= CHOSEN;
         }
+    }
+}
+
+impl Pass {
+    /// A copy with only the records that `keep` takes, and the commands that then have any or that hung.
+    pub(crate) fn filtered(&self, mut keep: impl FnMut(Record) -> bool) -> Pass {
+        let mut copy = self.clone();
+        for (kept, command) in copy.commands.iter_mut().zip(&self.commands) {
+            let records = command.records(self, 0..command.record_count()).zip(&command.offsets);
+            kept.offsets = records.filter(|&(record, _)| keep(record)).map(|(_, &at)| at).collect();
+        }
+        copy.commands.retain(|command| command.hung || command.record_count() > 0);
+        copy
     }
 }
 
@@ -70,17 +82,11 @@ impl Log {
             if room.is_empty() {
                 continue;
             }
-            let mut has_room = |record: Record| {
+            log.to_mut().passes[index] = pass.filtered(|record| {
                 let Some(room) = room.get_mut(&std::ptr::from_ref(record.site())) else { return true };
                 let left = room.of(record);
                 left.checked_sub(1).map(|less| *left = less).is_some()
-            };
-            let commands = &mut log.to_mut().passes[index].commands;
-            for (shown, command) in commands.iter_mut().zip(&pass.commands) {
-                let records = command.records(pass, 0..command.record_count()).zip(&command.offsets);
-                shown.offsets = records.filter(|&(record, _)| has_room(record)).map(|(_, &at)| at).collect();
-            }
-            commands.retain(|command| command.hung || command.record_count() > 0);
+            });
         }
         if let Cow::Owned(log) = &mut log {
             log.dropped.sort_by_key(|dropped| dropped.pass);

@@ -4,6 +4,7 @@
 
 mod debug_info;
 pub(crate) mod decode;
+pub(crate) mod directive;
 mod escape;
 mod examples;
 mod filter;
@@ -11,6 +12,7 @@ mod jsonl;
 mod lines;
 mod log;
 mod message;
+pub(crate) mod names;
 mod number;
 mod order;
 mod parts;

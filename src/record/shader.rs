@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::directive::split_lines;
+use super::names::WrittenNames;
 use super::site::PARTY_WORDS;
 use super::source::{self, Location, SourceFile, SourceMap};
 use super::{DebugInfo, Piece, Shape, Site, wire};
@@ -70,7 +72,7 @@ impl TryFrom<Table> for Shader {
 }
 
 impl Shader {
-    /// Takes sites whose places are in `source`, and moves them to where its `// dbg: line` markers say.
+    /// Takes sites whose places are in `source`, and gives them the places and names that its `// dbg:` comments tell of.
     pub(crate) fn new(
         name: String,
         source: String,
@@ -78,12 +80,18 @@ impl Shader {
         marks: BTreeMap<i64, String>,
         units: bool,
     ) -> Self {
+        let names = WrittenNames::read(&source);
+        if !names.is_empty() {
+            let lines: Vec<_> = split_lines(&source).collect();
+            sites.iter_mut().for_each(|site| names.restore_site(site, &lines));
+        }
         let map = SourceMap::read(&source);
         sites.iter_mut().for_each(|site| map.relocate(site));
         Self::from_table(Table { name, source, sites, marks, units, map, debug_info: None })
     }
 
-    fn from_table(table: Table) -> Self {
+    fn from_table(mut table: Table) -> Self {
+        table.map.read_sources(&table.source);
         let texts = table.sites.iter().flat_map(|site| &site.pieces).flat_map(|piece| match piece {
             Piece::Text(text) => std::slice::from_ref(text),
             Piece::Choice(texts) => texts,

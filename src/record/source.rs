@@ -1,11 +1,11 @@
 //! Places in the user's own files, where a preprocessor made the text that was rewritten.
 
 use std::fmt;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::directive::{Directive, directives, split_lines};
 use super::{Site, printable};
 
 /// A range of text in one of the user's files. Lines and columns count from 1, and columns count characters.
@@ -64,7 +64,7 @@ impl<'a> SourceFile<'a> {
         let mut lines = Vec::new();
         for (number, text) in (1..).zip(split_lines(self.shader_text)) {
             let (file, line) = self.map.locate(number);
-            if file == self.index && marker(text).is_none() {
+            if file == self.index && Directive::parse(text).is_none() {
                 lines.push((line, text));
             }
         }
@@ -91,7 +91,9 @@ pub(crate) struct SourceMap {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct NamedFile {
     name: String,
-    text: Option<Arc<str>>,
+    /// A capture has it in the shader's own text, from which it is read again.
+    #[serde(skip)]
+    text: Option<String>,
 }
 
 /// From line `from` of the text on, lines are those of `file`, starting at `line`.
@@ -106,19 +108,26 @@ impl SourceMap {
     /// Reads the markers of a text. One that is malformed is a plain comment.
     pub fn read(text: &str) -> Self {
         let mut map = Self::default();
-        if !text.contains("dbg:") {
-            return map;
-        }
         let mut indices = FxHashMap::default();
-        for (from, text) in (2..).zip(split_lines(text)) {
-            let Some((line, name)) = marker(text).and_then(marker_place) else { continue };
+        for (number, directive) in directives(text) {
+            let Directive::Line { line, file: name } = directive else { continue };
             let file = *indices.entry(name).or_insert_with(|| {
                 map.files.push(NamedFile { name: name.to_owned(), text: None });
                 map.files.len()
             });
-            map.markers.push(Marker { from, file, line });
+            map.markers.push(Marker { from: number + 1, file, line });
         }
         map
+    }
+
+    /// Gives the files the texts that `// dbg: source` comments hold.
+    pub(super) fn read_sources(&mut self, text: &str) {
+        let sources = directives(text).filter_map(|(_, directive)| match directive {
+            Directive::Source(json) => serde_json::from_str::<(String, String)>(json).ok(),
+            _ => None,
+        });
+        let mut sources: FxHashMap<_, _> = sources.collect();
+        self.files.iter_mut().for_each(|file| file.text = sources.remove(&file.name));
     }
 
     /// The file and line that a line of the text came from.
@@ -159,33 +168,6 @@ impl SourceMap {
             if file == site.file { site.lines.push(line) } else { site.included_lines.push((file, line)) }
         }
     }
-}
-
-/// What follows `// dbg: line`, on a line that holds nothing else.
-fn marker(line: &str) -> Option<&str> {
-    let directive = line.trim().strip_prefix("//")?.trim_start().strip_prefix("dbg:")?;
-    let rest = directive.trim_start().strip_prefix("line")?;
-    (rest.is_empty() || rest.starts_with(char::is_whitespace)).then(|| rest.trim_start())
-}
-
-/// The line and the file's name, which may stand in quotes as it does in C.
-fn marker_place(marker: &str) -> Option<(u32, &str)> {
-    let (line, name) = marker.split_once(char::is_whitespace)?;
-    let name = name.trim_start();
-    let name = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name);
-    Some((line.parse().ok().filter(|&line| line > 0 && !name.is_empty())?, name))
-}
-
-/// The lines of a text, split at every line break of the WGSL standard.
-fn split_lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut rest = text.strip_prefix('\u{feff}').unwrap_or(text);
-    std::iter::from_fn(move || {
-        let breaks = ['\n', '\x0b', '\x0c', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
-        let (line, after) = rest.split_at(rest.find(breaks).unwrap_or(rest.len()));
-        let is_line = !rest.is_empty();
-        rest = after.strip_prefix("\r\n").or_else(|| after.strip_prefix(breaks)).unwrap_or(after);
-        is_line.then_some(line)
-    })
 }
 
 /// Whether a module's label is the name of a shader file.

@@ -4,6 +4,8 @@ mod behaviour;
 mod drawing;
 mod encoding;
 mod ending;
+mod frame_loop;
+mod front_doors;
 mod handle;
 mod passes;
 mod profile;
