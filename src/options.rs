@@ -19,11 +19,11 @@ pub struct Binding {
     pub binding: u32,
 }
 
-/// How many trips a loop may make each time that it is entered.
+/// How many trips a loop may make each time that it is entered. One that provably cannot end is stopped sooner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LoopBudget {
-    /// 2^22 trips, or 2^28 for a counted `for` that provably ends.
+    /// 2^28 trips, or 2^31 with the loops inside it, or about two seconds of waiting on an atomic.
     #[default]
     Default,
     /// One budget for every loop.
@@ -43,8 +43,18 @@ pub enum OnFailure {
     Exit,
 }
 
+/// What the rewriter knows of the device. A runtime fills it in.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Target {
+    /// Whether its driver runs on the CPU, where a loop that waits on an atomic spins far faster.
+    pub software: bool,
+    /// Whether a browser compiles the output, and not naga.
+    pub browser: bool,
+}
+
 /// The checks that need no edit to the shader.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Checks {
     /// Indices and texel coordinates out of bounds.
     pub bounds: bool,
@@ -52,6 +62,10 @@ pub struct Checks {
     pub nan: bool,
     /// Integer division by zero.
     pub division: bool,
+    /// Arithmetic on a NaN or a denormal that the host supplied.
+    pub input: bool,
+    /// Integers that wrap, shifts by the whole width, and conversions out of range. It is not among `all`.
+    pub overflow: bool,
 }
 
 /// Every setting. Set the fields, or parse the keys that `--set` and `WGSL_DBG` take.
@@ -69,7 +83,7 @@ pub struct Options {
     pub off: bool,
     /// The lowest level that prints.
     pub level: Level,
-    /// Only the shaders whose name this matches print. Set it with [`Options::set`].
+    /// Only the shaders whose name this matches print, count and are checked. Set it with [`Options::set`].
     pub(crate) shader: Option<Regex>,
     /// Only the passes whose label this matches print. Set it with [`Options::set`].
     pub(crate) pass: Option<Regex>,
@@ -103,6 +117,7 @@ pub struct Options {
     /// Keeps early depth testing in the fragment entry points where the shader allows it. The
     /// device must have `SHADER_EARLY_DEPTH_TEST`, and the pipeline no alpha to coverage.
     pub early_depth: bool,
+    pub(crate) target: Target,
 }
 
 impl Default for Options {
@@ -126,6 +141,7 @@ impl Default for Options {
             binding: None,
             vertex_writes: false,
             early_depth: false,
+            target: Target::default(),
         }
     }
 }
@@ -175,7 +191,9 @@ const KEYS: &[(&str, &str, Setter)] = &[
     ("log_size", "a size from 1KiB to 1GiB, such as 64MiB", |o, v| put(&mut o.log_size, size(v))),
     ("loop_budget", "a number of trips from 1 to 4294967294, or off", |o, v| put(&mut o.loop_budget, budget(v))),
     ("deadline", "a time of up to a year, such as 500ms, 5s or 2m", |o, v| put(&mut o.deadline, duration(v))),
-    ("check", "all, off, or any of bounds, nan and division, with commas", |o, v| put(&mut o.check, checks(v))),
+    ("check", "all, off, or any of bounds, nan, division, input and overflow, with commas", |o, v| {
+        put(&mut o.check, checks(v))
+    }),
     ("watch", "FUNCTION.NAME, or several with commas", |o, v| watched(v).map(|names| o.watch.extend(names))),
     ("counts", SWITCH, |o, v| put(&mut o.counts, switch(v))),
     ("report", "a file ending in .txt, .md, .json, .jsonl, .trace.json, .html, .info or .lcov", |o, v| {
@@ -307,7 +325,9 @@ fn checks(value: &str) -> Option<Checks> {
             "bounds" => Checks { bounds: true, ..checks },
             "nan" => Checks { nan: true, ..checks },
             "division" => Checks { division: true, ..checks },
-            "all" => Checks { bounds: true, nan: true, division: true },
+            "input" => Checks { input: true, ..checks },
+            "overflow" => Checks { overflow: true, ..checks },
+            "all" => Checks { bounds: true, nan: true, division: true, input: true, ..checks },
             "off" => Checks::default(),
             _ => return None,
         })

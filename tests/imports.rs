@@ -120,7 +120,6 @@ fn modules(folder: &str) -> BTreeMap<ModulePath, Module> {
 #[test]
 fn no_files_import_each_other_in_a_circle() {
     let all: Vec<_> = ["src", "src/bin/wgsl-dbg"].into_iter().flat_map(|folder| circles(&modules(folder))).collect();
-    let all: Vec<_> = all.into_iter().filter(|circle| !circle[0].starts_with("instrument")).collect();
     assert!(all.is_empty(), "{}", all.iter().map(|circle| circle.join(", ") + "\n").collect::<String>());
 }
 

@@ -4,13 +4,13 @@ use std::fmt::Write;
 
 /// Drivers inline every call, so a guard in a helper is compiled once for each.
 pub fn calls_of_a_loop(calls: u32) -> String {
-    let body: String = (0..calls).map(|call| format!("    sum += digits(data[id.x] ^ (sum + {call}u));\n")).collect();
+    let body: String = (0..calls).map(|call| format!("    sum += collatz(data[id.x] ^ (sum + {call}u));\n")).collect();
     format!(
         "@group(0) @binding(0) var<storage, read_write> data: array<u32>;
-fn digits(number: u32) -> u32 {{
+fn collatz(number: u32) -> u32 {{
     var left = number;
     var count = 0u;
-    while left > 0u {{ count += left % 10u; left /= 10u; }}
+    while left > 1u {{ left = select(left * 3u + 1u, left / 2u, left % 2u == 0u); count++; }}
     return count;
 }}
 @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {{

@@ -3,8 +3,9 @@
 use std::hash::BuildHasher;
 
 use super::placement::Usage;
+pub use crate::instrument::blank_calls;
 use crate::instrument::{Instrumented, ShaderError, instrument_wgsl_with};
-use crate::options::{Binding, Options};
+use crate::options::{Binding, Options, Target};
 use crate::record::Stage;
 
 /// What a device lets a shader do.
@@ -12,12 +13,15 @@ use crate::record::Stage;
 pub struct Abilities {
     pub vertex_writes: bool,
     pub early_depth: bool,
+    /// Whether its driver runs on the CPU.
+    pub software: bool,
 }
 
 /// Rewrites a shader for a device.
 pub fn rewrite(name: &str, source: &str, options: &Options, device: Abilities) -> Result<Instrumented, ShaderError> {
-    let Abilities { vertex_writes, early_depth } = device;
-    instrument_wgsl_with(name, source, &Options { vertex_writes, early_depth, ..options.clone() })
+    let Abilities { vertex_writes, early_depth, software } = device;
+    let target = Target { software, browser: cfg!(target_family = "wasm") };
+    instrument_wgsl_with(name, source, &Options { vertex_writes, early_depth, target, ..options.clone() })
 }
 
 /// The same shader with its debug calls as no-ops, for pipelines that do not get the log. It is `None`

@@ -4,19 +4,18 @@ use std::sync::Arc;
 
 use naga::valid::ModuleInfo;
 
-use super::edits::push_prefixed;
-use super::lower::support;
-use super::scan::original_name;
-use crate::Binding;
+use super::support::appendix::{Appendix, Linkage};
+use crate::options::Binding;
 use crate::record::{Shader, Stage};
 
 /// Plain WGSL that logs, and the table that decodes its log.
 #[derive(Clone, Debug)]
 pub struct Instrumented {
     pub(super) wgsl: String,
-    /// The log's binding, and where its declaration starts. That is the last line.
-    pub(super) binding: Option<(Binding, usize)>,
-    pub(super) prefix: String,
+    /// The user's text with our edits. The appendix follows it, in a form that depends on the linkage.
+    pub(super) body: Arc<str>,
+    pub(super) appendix: Arc<Appendix>,
+    pub(super) linkage: Option<Linkage>,
     pub(super) shader: Arc<Shader>,
     pub(super) entry_points: Vec<EntryPoint>,
     pub(crate) warnings: Vec<String>,
@@ -47,27 +46,26 @@ impl Instrumented {
 
     /// Where the log must be bound, unless the shader has nothing to log.
     pub fn binding(&self) -> Option<Binding> {
-        self.binding.map(|(binding, _)| binding)
+        self.linkage.map(|linkage| linkage.binding)
     }
 
     /// The same shader with its log at another binding, which must be free.
     #[must_use]
     pub fn with_binding(mut self, binding: Binding) -> Self {
-        if let Some((old, at)) = &mut self.binding {
-            *old = binding;
-            self.wgsl.truncate(*at);
-            push_prefixed(&mut self.wgsl, &support::buffer(binding), &self.prefix);
-        }
+        self.linkage = self.linkage.map(|linkage| Linkage { binding, ..linkage });
+        self.wgsl = self.render(self.linkage);
         self
     }
 
     /// The text for a host that gives each command's slot as an immediate.
     #[cfg(feature = "host")]
-    pub(crate) fn wgsl_with_slot_in_immediate(&self, slot_stride: u32) -> String {
-        let ours = |code: &str| code.replace('$', &self.prefix);
-        let (replacements, declaration) = support::slot_in_immediate(slot_stride);
-        let replace = |text: String, (old, new): &(&str, String)| text.replace(&ours(old), &ours(new));
-        replacements.iter().fold(self.wgsl.clone(), replace) + &ours(declaration)
+    pub(crate) fn wgsl_with_slot_in_immediate(&self, stride: u32) -> String {
+        let slot = super::support::appendix::SlotSource::Immediate { stride };
+        self.render(self.linkage.map(|linkage| Linkage { slot, ..linkage }))
+    }
+
+    fn render(&self, linkage: Option<Linkage>) -> String {
+        [&self.body, &*self.appendix.text(linkage)].concat()
     }
 
     /// The user's text and its sites.
@@ -80,21 +78,20 @@ impl Instrumented {
         &self.entry_points
     }
 
-    /// What the user should know: prints that are muted, and watches that match nothing.
+    /// What the user should know, such as prints, guards and checks that are muted, and watches that match nothing.
     pub fn warnings(&self) -> Vec<String> {
         let unmatched = self.unmatched_watches.iter().map(|(watch, near)| unmatched_watch(watch, near));
         self.warnings.iter().cloned().chain(unmatched).collect()
     }
 
-    /// The user's declarations and entry points, as naga validated them. Ours may be among them.
+    /// The user's declarations and entry points, as naga validated them. It has none of ours.
     pub fn module(&self) -> (&naga::Module, &ModuleInfo) {
         (&self.module.0, &self.module.1)
     }
 
-    /// What the user's text calls a global of [`module`](Self::module). `None` for one that we added.
+    /// What the user's text calls a global of [`module`](Self::module).
     pub fn user_name<'a>(&self, global: &'a naga::GlobalVariable) -> Option<&'a str> {
-        let name = global.name.as_deref()?;
-        Some(original_name(name)).filter(|original| !original.starts_with(&self.prefix))
+        global.name.as_deref()
     }
 
     /// Whether the user's text holds calls of ours, so that it does not compile without us.

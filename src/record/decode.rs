@@ -110,6 +110,8 @@ pub(crate) fn records(
 pub(crate) struct Tally {
     /// The words that a log would have needed for the records that were counted.
     pub wanted_words: u64,
+    /// The words of the failures past each site's examples, which take at most three quarters of a log.
+    pub further_words: u64,
     pub failures: u64,
 }
 
@@ -133,6 +135,7 @@ impl Tally {
                 let words = shader.fixed_words(index).unwrap_or(0) as u64;
                 let wanted = if site.kind.is_failure() { calls.min(wire::FAILURE_EXAMPLES as u64) } else { calls };
                 self.wanted_words = self.wanted_words.saturating_add(wanted.saturating_mul(words));
+                self.further_words = self.further_words.saturating_add((calls - wanted).saturating_mul(words));
                 if site.is_failure() {
                     self.failures = self.failures.saturating_add(calls);
                 }
@@ -147,7 +150,8 @@ impl Tally {
 
     /// The `log_size` that would have held it all, beside the `kept_words` of a buffer with this header.
     pub fn enough_bytes(&self, header: &Header, kept_words: u64) -> Option<u64> {
-        let bytes = kept_words.saturating_add(header.lost_words()).saturating_add(self.wanted_words).saturating_mul(4);
+        let words = kept_words.saturating_add(header.lost_words()).saturating_add(self.wanted_words);
+        let bytes = words.saturating_add(self.further_words.min(words.saturating_mul(3))).saturating_mul(4);
         (bytes <= wire::MAX_LOG_BYTES && header.oversized == 0).then_some(bytes)
     }
 }

@@ -1,4 +1,4 @@
-//! The layout of the log buffer. `instrument/lower/support.wgsl` is its other half.
+//! The layout of the log buffer. `instrument/support/log.wgsl` is its other half.
 //!
 //! ```text
 //! | slots | header | site counters | records | slack | spare records | slack | padding |
@@ -18,10 +18,10 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Filter, Level, Region, Stage};
 
-pub const SLOT_WORDS: usize = 32;
+pub const SLOT_WORDS: usize = size_of::<Slot>() / 4;
 pub const SLOT_BYTES: u64 = SLOT_WORDS as u64 * 4;
 /// The word of a slot that a shader sets when a loop runs away. The host clears it before reuse.
-pub const SLOT_HUNG_WORD: usize = 31;
+pub const SLOT_HUNG_WORD: usize = std::mem::offset_of!(Slot, hung) / 4;
 /// A site's counter is 64 bits, low word first.
 pub const WORDS_PER_SITE: usize = 2;
 
@@ -29,7 +29,7 @@ pub const RECORD_HEAD_WORDS: usize = 5;
 pub const STAGE_SHIFT: u32 = 24;
 pub const HAS_UNIT: u32 = 1 << 26;
 pub const SIGNED_UNIT: u32 = 1 << 27;
-/// The record is from an invocation that a filter chose. Word 30 of a slot holds this flag while any filter is set.
+/// The record is from an invocation that a filter chose. [`Slot::chosen`] holds this flag while any filter is set.
 pub const CHOSEN: u32 = 1 << 28;
 
 /// The longest record that fits in the slack, and that the spare area takes.
@@ -50,6 +50,31 @@ pub const SILENT: u32 = Level::ALL.len() as u32;
 pub fn split_head(head: u32) -> Option<(usize, Stage)> {
     let stage = Stage::ALL.get((head >> STAGE_SHIFT & 3) as usize)?;
     Some(((head & ((1 << STAGE_SHIFT) - 1)) as usize, *stage))
+}
+
+/// Who prints, in one stage; or which workgroups do.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Who {
+    pub first: [u32; 3],
+    pub level: u32,
+    pub last: [u32; 3],
+    pub counters: u32,
+}
+
+/// What a dispatch or draw is told. Each place is a number of words from the end of the slot.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Slot {
+    /// The pipeline's two shaders, and then the workgroups.
+    pub who: [Who; 3],
+    /// Where the records and the spare records start, and the words that each has room for.
+    pub start: [u32; 2],
+    pub room: [u32; 2],
+    pub id: u32,
+    pub header: u32,
+    pub chosen: u32,
+    pub hung: u32,
 }
 
 /// The counters that all sites share. They only grow until the buffer is reset.
@@ -159,7 +184,7 @@ impl Layout {
 
     /// The contents of a slot.
     pub fn slot_words(&self, slot: u32, stages: &[StageConfig], filter: &Filter) -> [u32; SLOT_WORDS] {
-        let mut words = [0; SLOT_WORDS];
+        let mut who = [Who::default(); 3];
         let mut put = |index: usize, region: Region, level: u32, counters: u32| {
             // The GPU gets the last coordinate, so that a range to the very end leaves nobody out.
             let [x, y, z] = region.0.map(|range| match range.end {
@@ -167,8 +192,7 @@ impl Layout {
                 u32::MAX => (range.start, u32::MAX),
                 end => (range.start, end - 1),
             });
-            let who = [x.0, y.0, z.0, level, x.1, y.1, z.1, counters];
-            words[index * 8..][..8].copy_from_slice(&who);
+            who[index] = Who { first: [x.0, y.0, z.0], level, last: [x.1, y.1, z.1], counters };
         };
         let from_slot = |offset: u64| ((offset - self.slot_offset(slot) - SLOT_BYTES) / 4) as u32;
         for config in stages {
@@ -178,11 +202,15 @@ impl Layout {
         }
         // Shaders count on this entry's level being a zero that no compiler can see through.
         put(2, filter.workgroup.clone().unwrap_or(Region::ALL), 0, 0);
-        let [records, spare] = self.areas().map(|area| from_slot(area.start));
-        let header = from_slot(self.header_offset());
-        words[24..30].copy_from_slice(&[records, spare, self.record_words, self.spare_words, slot, header]);
-        words[30] = if *filter == Filter::default() { 0 } else { CHOSEN };
-        words
+        bytemuck::cast(Slot {
+            who,
+            start: self.areas().map(|area| from_slot(area.start)),
+            room: [self.record_words, self.spare_words],
+            id: slot,
+            header: from_slot(self.header_offset()),
+            chosen: if *filter == Filter::default() { 0 } else { CHOSEN },
+            hung: 0,
+        })
     }
 
     /// The records, and the spare records, written after `before` and up to `now`.

@@ -6,7 +6,7 @@ use naga::back::{hlsl, msl};
 use crate::fixture::{Fixture, compile};
 use crate::{tint, valid_fixtures};
 
-const SETTINGS: [&str; 3] = ["", "loop_budget=7", "check=all counts"];
+const SETTINGS: [&str; 3] = ["", "loop_budget=7", "check=all,overflow counts"];
 
 /// Each shader under each setting, with its plain form.
 fn pairs(fixtures: impl Iterator<Item = Fixture>) -> Vec<(String, [String; 2])> {
@@ -44,6 +44,14 @@ fn vello() -> Vec<Fixture> {
 fn real_shaders_pass_tint_wherever_they_did() {
     let pairs = pairs(vello().into_iter());
     assert!(tint::assert_no_worse(&pairs) >= 20 * SETTINGS.len());
+}
+
+#[test]
+fn everything_that_a_guard_or_a_check_needs_is_found_in_nagas_module() {
+    for fixture in valid_fixtures().chain(vello()) {
+        let warnings = fixture.with("check=all,overflow").rewrite().warnings();
+        assert!(warnings.iter().all(|warning| warning.contains("muted")), "{warnings:?}");
+    }
 }
 
 #[test]

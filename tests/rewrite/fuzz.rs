@@ -21,7 +21,7 @@ fn pieces(text: &str) -> Vec<String> {
 fn a_damaged_shader_is_rewritten_or_refused_at_a_place_in_it() {
     let fixtures: Vec<_> = valid_fixtures().map(|fixture| pieces(&fixture.source)).collect();
     let damage = (any::<Index>(), any::<Index>(), select(SCRAPS.split_whitespace().collect::<Vec<_>>()), 0..5);
-    let options: Options = "check=all counts watch=main.i,main.zero".parse().unwrap();
+    let options: Options = "check=all,overflow counts watch=main.i,main.zero".parse().unwrap();
     proptest!(seeded(400), |(fixture: Index, damages in vec(damage, 1..3))| {
         let mut pieces = fixture.get(&fixtures).clone();
         for (at, other, scrap, how) in damages {
@@ -114,7 +114,11 @@ fn any_words_decode_and_print() {
         for bytes in [&bytes[..], &bytes[..cut.index(bytes.len())]] {
             let (log, mut json) = (raw.decode(bytes), Vec::new());
             log.write_jsonl(&mut json).unwrap();
-            prop_assert_eq!(json.iter().filter(|&&byte| byte == b'\n').count(), log.record_count() + log.dropped().len());
+            // Past a few examples, a site's failures are counted and not listed.
+            let lines = serde_json::Deserializer::from_slice(&json).into_iter::<serde_json::Value>().map(Result::unwrap);
+            let listed: u128 = lines.map(|line| if line["kind"] == "dropped" { line["count"].as_u64().unwrap().into() } else { 1 }).sum();
+            let dropped: u128 = log.dropped().iter().map(|dropped| u128::from(dropped.count)).sum();
+            prop_assert!(listed == log.record_count() as u128 + dropped || dropped >= u64::MAX.into());
             prop_assert_eq!(log.to_string().is_empty(), log.is_empty());
         }
     });

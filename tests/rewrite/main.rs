@@ -14,7 +14,7 @@ mod tint;
 mod vello;
 
 /// The folders of fixtures that are valid shaders.
-const FOLDERS: [&str; 4] = ["print", "hang", "check", "uniformity"];
+const FOLDERS: [&str; 5] = ["print", "hang", "endless", "check", "uniformity"];
 
 fn valid_fixtures() -> impl Iterator<Item = fixture::Fixture> {
     FOLDERS.into_iter().flat_map(fixture::Fixture::all)

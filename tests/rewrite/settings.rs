@@ -19,7 +19,9 @@ fn every_key_sets_its_field() {
     assert_eq!(options.log_size, 3 << 19);
     assert_eq!(options.loop_budget, LoopBudget::Trips(9));
     assert_eq!(options.deadline, Duration::from_millis(250));
-    assert_eq!(options.check, Checks { bounds: true, nan: true, division: false });
+    assert!(matches!(options.check, Checks { bounds: true, nan: true, division: false, input: false, .. }));
+    let checks = |names: &str| format!("check={names}").parse::<Options>().unwrap().check;
+    assert!(matches!(checks("all"), Checks { input: true, overflow: false, .. }) && checks("overflow,all").overflow);
     assert_eq!(options.watch, ["f.a", "g.b", "g.c"]);
     assert_eq!(options.report, Some("out/run.HTML".into()));
 }

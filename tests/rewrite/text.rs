@@ -1,6 +1,6 @@
 //! What the rewritten text and the errors look like.
 
-use wgsl_dbg::{Binding, ShaderErrorKind, instrument_wgsl, instrument_wgsl_with};
+use wgsl_dbg::{Binding, Instrumented, Kind, ShaderErrorKind, instrument_wgsl, instrument_wgsl_with};
 
 use crate::fixture::Fixture;
 use crate::{in_main, valid_fixtures};
@@ -14,7 +14,7 @@ fn rewritten_shaders() {
     insta::assert_snapshot!("whole", fixture("formats").rewrite().wgsl());
     for name in ["slices", "muted_vertex", "kinds", "counted", "division"] {
         // The code that all shaders share is in the snapshot above.
-        insta::assert_snapshot!(name, fixture(name).rewrite().wgsl().split("struct _dbg_Who").next().unwrap());
+        insta::assert_snapshot!(name, fixture(name).rewrite().wgsl().split("const _dbg_SILENT").next().unwrap());
     }
     insta::assert_snapshot!("off", fixture("once").with("off").rewrite().wgsl());
 }
@@ -44,13 +44,16 @@ fn lines_keep_their_numbers() {
 }
 
 #[test]
-fn a_file_as_windows_saves_it_gives_the_same_shader() {
+fn a_byte_order_mark_and_any_line_break_give_the_same_shader() {
     for fixture in valid_fixtures() {
         let clean = fixture.rewrite();
-        for line_break in ["\r\n", "\r"] {
+        for line_break in ["\r\n", "\r", "\x0b", "\x0c", "\u{85}", "\u{2028}", "\u{2029}"] {
             let source = format!("\u{feff}{}", fixture.source.replace('\n', line_break));
             let saved = Fixture { source, ..fixture.clone() }.rewrite();
-            assert_eq!(saved.wgsl().replace('\r', ""), clean.wgsl());
+            let lines = |shader: &Instrumented| {
+                shader.wgsl().lines().map(|line| line.trim_end().to_owned()).collect::<Vec<_>>()
+            };
+            assert_eq!(lines(&saved), lines(&clean));
             assert_eq!(saved.shader().sites(), clean.shader().sites());
         }
     }
@@ -95,13 +98,14 @@ fn a_counted_loop_has_no_guard_inside() {
         "var i = m; n * 2u > i; i += 64u",
         "var i = 1u; i <= n; i = i + 1u",
         "var i = i32(n); i >= 0; i--",
+        "var i = n; i != 0u; i--",
     ] {
-        assert!(rewritten(header, "m++;").contains("{ m++; }"), "{header}");
+        assert!(!rewritten(header, "m++;").contains("_dbg_goes_on"), "{header}");
     }
     for (header, body) in
-        [("var i = 0u; i < m; i++", "m++;"), ("var i = 0u; i < n; i++", "i--;"), ("var i = n; i >= 0u; i--", "m++;")]
+        [("var i = 0u; i < m; i++", "m++;"), ("var i = 0u; i < n; i++", "i--;"), ("var i = 0u; i < n; i += n", "m++;")]
     {
-        assert!(rewritten(header, body).contains("break"), "{header}");
+        assert!(rewritten(header, body).contains("_dbg_goes_on"), "{header}");
     }
 }
 
@@ -186,4 +190,57 @@ fn a_checked_operation_on_what_is_no_number_is_refused() {
         let error = wgsl_dbg::instrument_wgsl_with("a", &source, &"check=all".parse().unwrap()).unwrap_err();
         assert_eq!(error.kind(), wgsl_dbg::ShaderErrorKind::Wgsl, "{body}");
     }
+}
+
+#[test]
+fn muted_guards_and_checks_give_a_warning_too() {
+    let source = "@group(0) @binding(0) var<storage> bones: array<vec4f>;
+        @vertex fn main(@location(0) count: u32) -> @builtin(position) vec4f {
+            var sum = vec4f();
+            for (var i = 0u; i < count; i++) { sum = max(sum, bones[i]); }
+            return sum;
+        }";
+    let warnings =
+        |settings: &str| instrument_wgsl_with("a", source, &settings.parse().unwrap()).unwrap().warnings().concat();
+    assert!(warnings("").starts_with("a:4: loop guards are muted"), "{}", warnings(""));
+    assert!(warnings("loop_budget=off check=bounds").starts_with("a:4: checks are muted"));
+    assert_eq!([warnings("loop_budget=off"), warnings("vertex_writes check=all")], ["", ""]);
+}
+
+#[test]
+fn a_host_name_that_hides_a_built_in_of_ours_leaves_the_shader_as_it_is() {
+    for (declaration, entry) in [("", "atomicAdd"), ("", "storage"), ("override private = 1u;", "main")] {
+        let source = format!(
+            "@group(0) @binding(0) var<uniform> n: u32; {declaration}
+            @compute @workgroup_size(1) fn {entry}() {{ var i = n; while i > 1u {{ i &= i - 1u; }} }}"
+        );
+        let shader = instrument_wgsl(&source).unwrap();
+        assert_eq!(shader.wgsl(), source);
+        assert!(matches!(&shader.warnings()[..], [warning] if warning.contains("hides a name")));
+    }
+}
+
+#[test]
+fn the_shader_setting_limits_checks_and_counts_and_not_guards_or_asserts() {
+    let source =
+        in_main("var a = array(1, 2); while a[0] != 3 { a[a[1]] *= 2; } console.assert(a[0] == 3); console.log();");
+    let kinds = |name: &str| {
+        let shader = instrument_wgsl_with(name, &source, &"shader=mine check=all counts".parse().unwrap()).unwrap();
+        Vec::from_iter(shader.shader().sites().iter().map(|site| site.kind).collect::<std::collections::BTreeSet<_>>())
+    };
+    assert_eq!(kinds("mine"), [Kind::Log, Kind::Assert, Kind::Hang, Kind::Bounds, Kind::Count]);
+    assert_eq!(kinds("theirs"), [Kind::Assert, Kind::Hang]);
+}
+
+#[test]
+fn a_misspelt_allow_gives_a_warning() {
+    let warnings = instrument_wgsl(&in_main("\n// dbg: allow(nans)\n")).unwrap().warnings();
+    assert!(matches!(&warnings[..], [warning] if warning.starts_with("shader.wgsl:2: `allow(nans)` names no check")));
+}
+
+#[test]
+fn blanking_the_debug_calls_keeps_every_other_column() {
+    let source = "enable f16, wgpu_debug_printf;\nfn dbg_f32(v: f32) {}\nfn f() { console.log(\"é)\", g(1),\n 2); dbg_f32(1); dbg_u32(1); x; }";
+    let blank = "enable f16,                  ;\nfn dbg_f32(v: f32) {}\nfn f() {                        \n   ; dbg_f32(1);           ; x; }";
+    assert_eq!(wgsl_dbg::engine::shader::blank_calls(source), blank);
 }

@@ -12,8 +12,7 @@ fn check(folder: &str, results_must_match: bool) {
     for fixture in Fixture::all(folder).into_iter().filter(|fixture| rig.can_run(fixture)) {
         let run = rig.run(&fixture);
         let counts = run.log.counts().iter().map(|count| format!("lines {:?}: {}\n", count.site().lines, count.count));
-        // Outside its domain, `pow` gives what the driver likes.
-        let text = run.log.to_string().replace("gave 4.0 from -2.0", "gave NaN from -2.0");
+        let text = run.log.to_string();
         insta::assert_snapshot!(format!("{folder}_{}", fixture.stem()), text + &counts.collect::<String>());
         if results_must_match {
             let plain = rig.run(&fixture.clone().with("off")).results;
@@ -118,17 +117,4 @@ fn a_string_cannot_steer_a_terminal() {
     let log = Rig::new().log("@compute @workgroup_size(1) fn main() { console.log(\"a\x1b[2J\\tb\"); }");
     assert!(log.to_string().ends_with("a\\u{1b}[2J\tb\n"));
     assert_eq!(messages(&log), ["a\x1b[2J\tb"]);
-}
-
-#[test]
-fn checks_report_in_order_across_the_end_of_a_batch() {
-    let sum: Vec<_> = (0..18).map(|term| format!("data[zero + {}u]", 100 + term)).collect();
-    let log = Rig::new().log(&format!(
-        "//! check=bounds
-        @group(0) @binding(0) var<storage, read_write> data: array<u32>;
-        @compute @workgroup_size(1) fn main() {{ let zero = data[0]; _ = {}; }}",
-        sum.join(" + ")
-    ));
-    let indices: Vec<_> = log.records().map(|record| record.get::<u32>(0).unwrap()).collect();
-    assert_eq!(indices, (100..118).collect::<Vec<_>>());
 }

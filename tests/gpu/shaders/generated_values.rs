@@ -104,6 +104,8 @@ impl Builder<'_> {
 fn bits_of(number: Number) -> u64 {
     match number {
         Number::F16(value) | Number::F32(value) => value.to_bits().into(),
+        // The log keeps only the top of a NaN's payload.
+        Number::F64(value) if value.is_nan() => f64::NAN.to_bits(),
         Number::F64(value) => value.to_bits(),
         _ => number.as_integer().unwrap() as u64,
     }

@@ -1,10 +1,10 @@
 //! What rewritten shaders do on a driver. The log is bound by hand, as a host that is not wgpu would.
 
+mod findings;
 mod fixtures;
 mod generated_code;
 mod generated_values;
 mod hangs;
-mod held;
 mod overflow;
 mod rig;
 

@@ -48,7 +48,8 @@ fn the_advised_size_is_enough_and_little_more() {
         let log = rig.log(&format!("//! dispatch=10 log_size={kib}KiB{FLOOD}"));
         log.dropped().iter().all(|dropped| dropped.site().kind.is_failure())
     };
-    assert!(is_enough(kib) && !is_enough(kib - 3), "{advice}");
+    // The advice leaves room for the asserts too, 3 KiB, which give way once the log is nearly full.
+    assert!(is_enough(kib) && !is_enough(kib - 6), "{advice}");
 }
 
 #[test]

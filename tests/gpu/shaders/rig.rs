@@ -30,6 +30,8 @@ impl Rig {
         use wgpu::Features as F;
         let needs = match fixture.stem() {
             "wide" => F::SHADER_F16 | F::SHADER_F64 | F::SHADER_INT64,
+            "narrowed" => F::SHADER_F16,
+            "halves" => F::SHADER_F16 | F::SUBGROUP,
             "subgroups" => F::SUBGROUP,
             _ if fixture.options.vertex_writes => F::VERTEX_WRITABLE_STORAGE,
             _ => F::empty(),

@@ -1,0 +1,6 @@
+//! What prints: the debug calls, and the variables that print with no call.
+
+pub mod calls;
+mod message;
+mod operand;
+pub mod watch;
