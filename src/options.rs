@@ -48,8 +48,6 @@ pub enum OnFailure {
 pub(crate) struct Target {
     /// Whether its driver runs on the CPU, where a loop that waits on an atomic spins far faster.
     pub software: bool,
-    /// Whether a browser compiles the output, and not naga.
-    pub browser: bool,
 }
 
 /// The checks that need no edit to the shader.
@@ -117,6 +115,9 @@ pub struct Options {
     /// Keeps early depth testing in the fragment entry points where the shader allows it. The
     /// device must have `SHADER_EARLY_DEPTH_TEST`, and the pipeline no alpha to coverage.
     pub early_depth: bool,
+    /// Whether a browser compiles the output. The rewriter then takes WGSL that naga does not, and leaves judging it to
+    /// the browser. It is on by default on the web.
+    pub browser: bool,
     pub(crate) target: Target,
 }
 
@@ -141,6 +142,7 @@ impl Default for Options {
             binding: None,
             vertex_writes: false,
             early_depth: false,
+            browser: cfg!(target_family = "wasm"),
             target: Target::default(),
         }
     }
@@ -201,6 +203,7 @@ const KEYS: &[(&str, &str, Setter)] = &[
     }),
     ("on_failure", "exit or continue", |o, v| put(&mut o.on_failure, on_failure(v))),
     ("binding", "GROUP,BINDING", |o, v| put(&mut o.binding, binding(v).map(Some))),
+    ("browser", SWITCH, |o, v| put(&mut o.browser, switch(v))),
     ("vertex_writes", SWITCH, |o, v| put(&mut o.vertex_writes, switch(v))),
 ];
 

@@ -20,7 +20,7 @@ pub struct Abilities {
 /// Rewrites a shader for a device.
 pub fn rewrite(name: &str, source: &str, options: &Options, device: Abilities) -> Result<Instrumented, ShaderError> {
     let Abilities { vertex_writes, early_depth, software } = device;
-    let target = Target { software, browser: cfg!(target_family = "wasm") };
+    let target = Target { software };
     instrument_wgsl_with(name, source, &Options { vertex_writes, early_depth, target, ..options.clone() })
 }
 

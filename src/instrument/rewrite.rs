@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use naga::valid::ValidationFlags;
+
 use super::analysis::compile;
 use super::analysis::module::Analysis;
 use super::analysis::probe::Probe;
@@ -87,7 +89,7 @@ impl Rewrite<'_> {
         let Self { name, source, .. } = *self;
         let is_shown =
             |function: &_, variable| !options.off && watch::label(source, &options.watch, function, variable).is_some();
-        let probe = Probe::run(source, &is_shown)?;
+        let probe = Probe::run(source, &is_shown, options.browser)?;
         let analysis = Analysis::new(source, &probe)?;
         let request = Request { name, options, allowed: Allowed::find(source, self.comments) };
         let mut generated = Generated::default();
@@ -105,11 +107,11 @@ impl Rewrite<'_> {
             source.rename(Span::new(0, source.text.len()), &mut edits);
         }
         // Parsing our own code again doubles the time, so a release build does that only where the risk is not ours alone.
-        if cfg!(debug_assertions) || self.is_deep || options.check != Checks::default() {
+        if probe.is_validated() && (cfg!(debug_assertions) || self.is_deep || options.check != Checks::default()) {
             let mut whole = edits.clone();
             whole.insert(source.text.len(), appendix.text(linkage));
             let (module, text) = compile::parse(source, "", whole)?;
-            compile::validate(&module, &text)?;
+            compile::validate(&module, &text, ValidationFlags::all())?;
         }
         // We lower `debugPrintf`, and wgpu 30 has `f64` but no directive for it.
         source.disable(
@@ -118,7 +120,7 @@ impl Rewrite<'_> {
         );
 
         let warnings = self.warnings(&plan, &request);
-        let Probe { module, info, has_units, .. } = probe;
+        let has_units = probe.has_units;
         let body = edits.apply(source.text).text;
         Ok(Instrumented {
             wgsl: body.clone() + &appendix.text(linkage),
@@ -130,7 +132,7 @@ impl Rewrite<'_> {
             warnings,
             unmatched_watches: if options.off { Vec::new() } else { watch::unmatched(source, &options.watch) },
             has_calls: self.has_calls,
-            module: Arc::new((module, info)),
+            module: Arc::new(probe.into_interface()?),
         })
     }
 

@@ -22,6 +22,7 @@ fn a_damaged_shader_is_rewritten_or_refused_at_a_place_in_it() {
     let fixtures: Vec<_> = valid_fixtures().map(|fixture| pieces(&fixture.source)).collect();
     let damage = (any::<Index>(), any::<Index>(), select(SCRAPS.split_whitespace().collect::<Vec<_>>()), 0..5);
     let options: Options = "check=all,overflow counts watch=main.i,main.zero".parse().unwrap();
+    let for_browser: Options = "browser check=all,overflow counts watch=main.i".parse().unwrap();
     proptest!(seeded(400), |(fixture: Index, damages in vec(damage, 1..3))| {
         let mut pieces = fixture.get(&fixtures).clone();
         for (at, other, scrap, how) in damages {
@@ -37,6 +38,8 @@ fn a_damaged_shader_is_rewritten_or_refused_at_a_place_in_it() {
         if let Ok(shader) = instrument_wgsl(&source) {
             compile(&shader);
         }
+        // Nothing has validated what is rewritten for a browser, so it must at least not panic.
+        _ = instrument_wgsl_with("fuzz", &source, &for_browser);
         let mut off = options.clone();
         off.off = true;
         let is_valid = instrument_wgsl_with("fuzz", &source, &off).is_ok();

@@ -1,5 +1,6 @@
 //! The rewriter, the settings and the decoder, with no GPU.
 
+mod beyond_naga;
 mod compilers;
 #[path = "../shared/fixture.rs"]
 mod fixture;

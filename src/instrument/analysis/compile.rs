@@ -11,9 +11,9 @@ pub fn parse(source: &Source, directives: &str, edits: Edits) -> Result<(naga::M
     let mut all = Edits::default();
     // Our naga wants a directive for `f64`, which a shader for wgpu 30 does not have.
     all.insert(0, format!("enable wgpu_f64;{directives}"));
-    // Browsers need `subgroups`, and naga does not know it.
-    source.disable(|name| matches!(name, "wgpu_f64" | "wgpu_debug_printf" | "subgroups"), &mut all);
     all.extend(edits);
+    // Browsers need `subgroups`, and naga does not know it. An earlier edit of the same directive wins.
+    source.disable(|name| matches!(name, "wgpu_f64" | "wgpu_debug_printf" | "subgroups"), &mut all);
     let edited = all.apply(source.text);
     match naga::front::wgsl::parse_str(&edited.text) {
         Ok(module) => Ok((module, edited)),
@@ -21,9 +21,9 @@ pub fn parse(source: &Source, directives: &str, edits: Edits) -> Result<(naga::M
     }
 }
 
-pub fn validate(module: &naga::Module, edited: &Edited) -> Result<ModuleInfo> {
+pub fn validate(module: &naga::Module, edited: &Edited, flags: ValidationFlags) -> Result<ModuleInfo> {
     // What a device can do is wgpu's to judge.
-    Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module).map_err(|error| {
+    Validator::new(flags, Capabilities::all()).validate(module).map_err(|error| {
         let error_chain =
             std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
         let mut causes: Vec<_> = error_chain.map(ToString::to_string).collect();

@@ -3,14 +3,13 @@
 //! It follows WGSL's own uniformity analysis: each store makes a new version of its variable, and a call goes by a
 //! summary of the function. So whatever a guard finds here to decide a uniform loop, a browser knows to be uniform.
 
-use naga::valid::FunctionInfo;
 use naga::{AddressSpace, Block, Expression, GatherMode, ImageClass, Statement, TypeInner};
 use rustc_hash::FxHashMap;
 
-use super::effects::Effects;
+use super::effects::{self, Effects};
 use super::graph::{Edges, Graph, Input, Node, Outside, Role, Slice};
 use super::ir::{self, FunctionId, Root, Value};
-use super::probe::Probe;
+use super::probe::{Probe, Types};
 
 /// A module's graph, and the places in it that matter.
 pub struct Dependence {
@@ -41,8 +40,8 @@ struct Summary {
 impl Dependence {
     pub fn of(probe: &Probe, effects: &[Effects]) -> Self {
         let mut all = Self { graph: Graph::new(), required: Vec::new(), loops: Vec::new(), summaries: Vec::new() };
-        for (id, function) in ir::functions(&probe.module).enumerate() {
-            let summary = Builder::summarise(&mut all, &probe.module, effects, id, function, probe.function_info(id));
+        for (id, globals) in effects::globals_used(&probe.module, effects).iter().enumerate() {
+            let summary = Builder::summarise(&mut all, probe, effects, id, globals);
             all.summaries.push(summary);
         }
         all
@@ -78,7 +77,7 @@ struct Builder<'a> {
     module: &'a naga::Module,
     effects: &'a [Effects],
     function: &'a naga::Function,
-    info: &'a FunctionInfo,
+    types: Types<'a>,
     values: Vec<Node>,
     slots: FxHashMap<Root, usize>,
     /// `None` where no invocation gets.
@@ -90,20 +89,19 @@ struct Builder<'a> {
 impl<'a> Builder<'a> {
     fn summarise(
         all: &'a mut Dependence,
-        module: &'a naga::Module,
+        probe: &'a Probe,
         effects: &'a [Effects],
         id: FunctionId,
-        function: &'a naga::Function,
-        info: &'a FunctionInfo,
+        globals: &[naga::Handle<naga::GlobalVariable>],
     ) -> Summary {
+        let (module, function, types) = (&probe.module, probe.function(id), probe.types(id));
         let (mut inputs, mut slots, mut now) = (Vec::new(), FxHashMap::default(), Vec::new());
         let mut input = |input| {
             let node = all.graph.add(Edges { role: Role::Input(input), ..Edges::default() });
             inputs.push((input, node));
             node
         };
-        let globals =
-            module.global_variables.iter().map(|(global, _)| global).filter(|&global| !info[global].is_empty());
+        let globals = globals.iter().copied();
         let locals = function.local_variables.iter().map(|(local, _)| Root::Local(local));
         for root in
             globals.map(Root::Global).chain((0..function.arguments.len() as u32).map(Root::Parameter)).chain(locals)
@@ -117,7 +115,7 @@ impl<'a> Builder<'a> {
         });
         let values = values.collect();
         let mut builder =
-            Self { all, module, effects, function, info, values, slots, now: Some(now), returns: Vec::new() };
+            Self { all, module, effects, function, types, values, slots, now: Some(now), returns: Vec::new() };
         builder.block(&function.body, Node::CONSTANT);
 
         let (results, ends): (Vec<_>, Vec<_>) = std::mem::take(&mut builder.returns).into_iter().unzip();
@@ -246,7 +244,7 @@ impl<'a> Builder<'a> {
     }
 
     fn inner(&self, value: Value) -> &'a TypeInner {
-        self.info[value].ty.inner_with(&self.module.types)
+        self.types.of(value).inner_with(&self.module.types)
     }
 
     fn atomic(&self, pointer: Value) -> Outside {

@@ -114,3 +114,20 @@ pub fn reached(effects: &[Effects], roots: impl IntoIterator<Item = FunctionId>)
     }
     reached
 }
+
+/// The globals that each function mentions, through its calls too.
+pub fn globals_used(module: &naga::Module, effects: &[Effects]) -> Vec<Vec<naga::Handle<naga::GlobalVariable>>> {
+    let mut all: Vec<Vec<_>> = Vec::new();
+    for (function, effects) in ir::functions(module).zip(effects) {
+        let own = function.expressions.iter().filter_map(|(_, expression)| match *expression {
+            Expression::GlobalVariable(global) => Some(global),
+            _ => None,
+        });
+        let mut used: Vec<_> =
+            own.chain(effects.callees.iter().flat_map(|&callee| all[callee].iter().copied())).collect();
+        used.sort_unstable();
+        used.dedup();
+        all.push(used);
+    }
+    all
+}

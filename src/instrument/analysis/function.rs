@@ -9,6 +9,7 @@ use super::effects::Effects;
 use super::ir::{self, FunctionId, Root, Value};
 use super::join::Join;
 use super::module::Analysis;
+use super::probe::Types;
 use crate::instrument::syntax::tree::{
     DeclarationId, DeclarationKind, Expression, ExpressionKind, Function, Statement, UnaryOperator,
 };
@@ -19,14 +20,14 @@ pub struct FunctionAnalysis<'a> {
     pub id: FunctionId,
     pub syntax: &'a Function,
     pub ir: &'a naga::Function,
-    info: &'a naga::valid::FunctionInfo,
+    types: Types<'a>,
     join: OnceCell<Join<'a>>,
 }
 
 impl<'a> FunctionAnalysis<'a> {
     pub fn new(analysis: &'a Analysis<'a>, id: FunctionId) -> Self {
-        let (syntax, ir, info) = analysis.functions[id];
-        Self { analysis, id, syntax, ir, info, join: OnceCell::new() }
+        let (syntax, ir, types) = analysis.functions[id];
+        Self { analysis, id, syntax, ir, types, join: OnceCell::new() }
     }
 
     /// A function with nothing to guard or check never pays for this.
@@ -48,7 +49,7 @@ impl<'a> FunctionAnalysis<'a> {
     }
 
     pub fn ty(&self, value: Value) -> &'a TypeResolution {
-        &self.info[value].ty
+        self.types.of(value)
     }
 
     pub fn inner(&self, value: Value) -> &'a TypeInner {

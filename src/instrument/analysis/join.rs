@@ -112,6 +112,20 @@ impl<'a> Join<'a> {
         }
     }
 
+    /// The result of the operator in `x += y` and its like.
+    pub fn compound(&self, assignment: &Statement) -> Joined<Value> {
+        // An assignment to a swizzle is restated, and has its operator but not its store at this place.
+        let restated = || {
+            self.values
+                .get(&assignment.span)?
+                .iter()
+                .copied()
+                .find(|&value| matches!(self.function.expressions[value], Ir::Binary { .. }))
+        };
+        let stored = self.store(assignment).runtime().map(|(_, value)| value);
+        stored.or_else(restated).map_or(Joined::Missing, Joined::Runtime)
+    }
+
     pub fn looped(&self, looped: &Statement) -> Joined<&'a IrStatement> {
         let is_loop = |statement: &IrStatement| matches!(statement, IrStatement::Loop { .. });
         self.statement(looped.span.end, is_loop).map_or(Joined::Missing, Joined::Runtime)

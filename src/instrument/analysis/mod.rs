@@ -15,4 +15,6 @@ pub mod module;
 pub mod origins;
 pub mod probe;
 pub mod range;
+mod restate;
 pub mod shapes;
+mod unvalidated;

@@ -5,7 +5,6 @@ use std::fmt;
 
 use naga::common::wgsl::TypeContext;
 use naga::proc::TypeResolution;
-use naga::valid::FunctionInfo;
 use naga::{Handle, TypeInner};
 use rustc_hash::FxHashMap;
 
@@ -14,7 +13,7 @@ use super::hashes::Hashes;
 use super::ir::{self, FunctionId};
 use super::loops::Loops;
 use super::origins::Origins;
-use super::probe::{Probe, probed_name};
+use super::probe::{Probe, Types, probed_name};
 use crate::instrument::error::{Problem, Result, ShaderErrorKind};
 use crate::instrument::span::Span;
 use crate::instrument::syntax::source::Source;
@@ -28,7 +27,7 @@ pub struct Analysis<'a> {
     pub source: &'a Source<'a>,
     pub probe: &'a Probe,
     /// By [`FunctionId`], as are the effects.
-    pub functions: Vec<(&'a Function, &'a naga::Function, &'a FunctionInfo)>,
+    pub functions: Vec<(&'a Function, &'a naga::Function, Types<'a>)>,
     pub effects: Vec<Effects>,
     ids: FxHashMap<DeclarationId, FunctionId>,
     declarations: FxHashMap<&'a str, DeclarationId>,
@@ -44,14 +43,14 @@ impl<'a> Analysis<'a> {
         let declarations: FxHashMap<_, _> =
             source.tree.globals.iter().map(|&(id, _)| (probed_name(source, id), id)).collect();
         let declared = |name: &Option<String>| declarations.get(name.as_deref()?).copied();
-        let infos = (0..).map(|id| probe.function_info(id));
-        let join = |(function, info): (&'a naga::Function, _)| match declared(&function.name)
+        let types = (0..).map(|id| probe.types(id));
+        let join = |(function, types): (&'a naga::Function, _)| match declared(&function.name)
             .and_then(|id| source.function(id))
         {
-            Some(syntax) => Ok((syntax, function, info)),
+            Some(syntax) => Ok((syntax, function, types)),
             None => Err(Problem::new(ShaderErrorKind::Wgsl, Span::default(), "naga found a function that we did not")),
         };
-        let functions: Vec<_> = ir::functions(module).zip(infos).map(join).collect::<Result<_>>()?;
+        let functions: Vec<_> = ir::functions(module).zip(types).map(join).collect::<Result<_>>()?;
         let globals =
             module.global_variables.iter().filter_map(|(handle, global)| Some((declared(&global.name)?, handle)));
         Ok(Self {

@@ -168,7 +168,7 @@ impl Trace<'_> {
         let mut first = 0;
         for &component in components {
             // A vector can be made of smaller ones.
-            let len = match self.probe.function_info(id)[component].ty.inner_with(&module.types) {
+            let len = match self.probe.types(id).of(component).inner_with(&module.types) {
                 TypeInner::Vector { size, .. } if is_vector => Some(*size as u32),
                 _ => None,
             };

@@ -5,11 +5,13 @@
 //! copied or moved, so the probe is valid exactly when the user's shader is.
 
 use naga::Statement as Ir;
-use naga::valid::{FunctionInfo, ModuleInfo};
+use naga::front::Typifier;
+use naga::proc::TypeResolution;
+use naga::valid::{FunctionInfo, ModuleInfo, ValidationFlags};
 use rustc_hash::FxHashMap;
 
-use super::compile;
 use super::ir::{FunctionId, Value};
+use super::{compile, restate, unvalidated};
 use crate::instrument::edits::{Edited, Edits};
 use crate::instrument::error::{Problem, Result};
 use crate::instrument::span::Span;
@@ -20,10 +22,10 @@ use crate::instrument::syntax::tree::{
 };
 use crate::instrument::syntax::types::cannot_be_loaded;
 
-/// The user's module, as naga validated it. A debug call is an empty block there, after its arguments.
+/// The user's module, as naga read it. A debug call is an empty block there, after its arguments.
 pub struct Probe {
     pub module: naga::Module,
-    pub info: ModuleInfo,
+    verdict: Verdict,
     pub text: Edited,
     /// Whether the module calls `dbg_init`.
     pub has_units: bool,
@@ -33,9 +35,37 @@ pub struct Probe {
     helpers: Vec<naga::Handle<naga::Function>>,
 }
 
+enum Verdict {
+    Valid(ModuleInfo),
+    /// Only a browser can judge it. These are the types in each function.
+    Unjudged(Vec<Typifier>),
+}
+
+/// The types of one function's values.
+#[derive(Clone, Copy)]
+pub enum Types<'a> {
+    Validated(&'a FunctionInfo),
+    Inferred(&'a Typifier),
+}
+
+impl<'a> Types<'a> {
+    pub fn of(self, value: Value) -> &'a TypeResolution {
+        match self {
+            Self::Validated(info) => &info[value].ty,
+            Self::Inferred(types) => &types[value],
+        }
+    }
+}
+
 impl Probe {
     /// `is_asked` picks the `let`s whose types are needed. naga keeps no place for a `let`.
-    pub fn run(source: &Source, is_asked: &dyn Fn(&Function, DeclarationId) -> bool) -> Result<Self> {
+    ///
+    /// A browser takes more than naga does. So for one, a shader that naga refuses is restated, and not validated.
+    pub fn run(
+        source: &Source,
+        is_asked: &dyn Fn(&Function, DeclarationId) -> bool,
+        for_browser: bool,
+    ) -> Result<Self> {
         let mut questions = Questions { source, is_asked, edits: Edits::default(), has_units: false };
         for function in &source.tree.functions {
             function.body.statements.iter().try_for_each(|statement| questions.statement(function, statement, None))?;
@@ -46,6 +76,18 @@ impl Probe {
                 edits.replace(mention, probed_name(source, id));
             }
         }
+        let again = for_browser.then(|| edits.clone());
+        match (Self::read(source, edits, has_units, true), again) {
+            (Err(_), Some(mut edits)) => {
+                source.disable(|name| !restate::EXTENSIONS.contains(&name), &mut edits);
+                restate::for_naga(source, &mut edits);
+                Self::read(source, edits, has_units, false)
+            }
+            (probe, _) => probe,
+        }
+    }
+
+    fn read(source: &Source, edits: Edits, has_units: bool, validates: bool) -> Result<Self> {
         let (mut module, text) = compile::parse(source, "enable wgpu_debug_printf;", edits)?;
 
         let mut answers = FxHashMap::default();
@@ -58,7 +100,27 @@ impl Probe {
             });
         }
         let helpers = module.functions.iter().map(|(helper, _)| helper).collect();
-        Ok(Self { info: compile::validate(&module, &text)?, module, text, has_units, answers, helpers })
+        let verdict = match validates {
+            true => Verdict::Valid(compile::validate(&module, &text, ValidationFlags::all())?),
+            false => Verdict::Unjudged(unvalidated::types(&module, &text)?),
+        };
+        Ok(Self { module, verdict, text, has_units, answers, helpers })
+    }
+
+    /// Whether naga takes the shader, and so can judge what we make of it.
+    pub fn is_validated(&self) -> bool {
+        matches!(self.verdict, Verdict::Valid(_))
+    }
+
+    /// A valid module with the user's declarations and entry points.
+    pub fn into_interface(self) -> Result<(naga::Module, ModuleInfo)> {
+        match self.verdict {
+            Verdict::Valid(info) => Ok((self.module, info)),
+            Verdict::Unjudged(_) => {
+                let interface = unvalidated::interface(&self.module);
+                compile::validate(&interface, &self.text, ValidationFlags::empty()).map(|info| (interface, info))
+            }
+        }
     }
 
     pub fn function(&self, id: FunctionId) -> &naga::Function {
@@ -68,10 +130,12 @@ impl Probe {
         }
     }
 
-    pub fn function_info(&self, id: FunctionId) -> &FunctionInfo {
-        self.helpers
-            .get(id)
-            .map_or_else(|| self.info.get_entry_point(id - self.helpers.len()), |&helper| &self.info[helper])
+    pub fn types(&self, id: FunctionId) -> Types<'_> {
+        match (&self.verdict, self.helpers.get(id)) {
+            (Verdict::Valid(info), Some(&helper)) => Types::Validated(&info[helper]),
+            (Verdict::Valid(info), None) => Types::Validated(info.get_entry_point(id - self.helpers.len())),
+            (Verdict::Unjudged(types), _) => Types::Inferred(&types[id]),
+        }
     }
 }
 

@@ -168,8 +168,13 @@ impl<'a> Source<'a> {
 
     /// The code of `span` on one line, with `edits`, for use in the output.
     pub fn copy_with(&self, span: Span, mut edits: Edits) -> String {
-        let mut line = String::new();
         self.rename(span, &mut edits);
+        self.quote_with(span, edits)
+    }
+
+    /// The same with the names as they were written.
+    pub fn quote_with(&self, span: Span, edits: Edits) -> String {
+        let mut line = String::new();
         edits.walk(span, |kept, _, new| {
             self.push_line(kept, &mut line);
             push_apart(&mut line, new);

@@ -49,7 +49,6 @@ pub struct Directive {
 }
 
 /// `@name` or `@name(arguments)`.
-#[expect(dead_code)]
 pub struct Attribute {
     pub span: Span,
     pub name: Span,

@@ -120,7 +120,7 @@ impl<'a> Operation<'a> {
 
     fn of_assignment(planner: &mut Planner<'_, 'a>, statement: &'a Statement) -> Option<Self> {
         let StatementKind::Assign { target, operator: Some(_), sign, value } = &statement.kind else { return None };
-        let (_, result) = planner.found(planner.facts.join().store(statement), statement.span)?;
+        let result = planner.found(planner.facts.join().compound(statement), statement.span)?;
         let Ir::Binary { op, left, right } = planner.facts.ir.expressions[result] else { return None };
         let (does, sign) = (Does::Operator(op), &planner.source.text[*sign]);
         let operands =

@@ -45,7 +45,7 @@ fn guard_loop(
 ) -> LoopHook {
     let exits = Exits::of(looped);
     let has_no_end = looped.condition.is_none() && exits.breaks == 0;
-    if has_no_end && exits.leaves == 0 && planner.options.target.browser {
+    if has_no_end && exits.leaves == 0 && planner.options.browser {
         // A browser refuses such a loop, and our `break` must not change its mind.
         return LoopHook::default();
     }
