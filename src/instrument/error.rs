@@ -4,10 +4,11 @@ use std::fmt;
 use std::ops::Range;
 
 use codespan_reporting::diagnostic::{Diagnostic, Label};
-use codespan_reporting::{files::SimpleFile, term};
+use codespan_reporting::files::{self, Files, SimpleFile};
+use codespan_reporting::term;
 
 use super::span::{Lines, Span};
-use crate::record::printable;
+use crate::record::{Origin, printable};
 
 /// A minified shader is one long line, which helps nobody in a message.
 const WIDEST_LINE_SHOWN: usize = 500;
@@ -62,33 +63,75 @@ impl Problem {
         self
     }
 
-    pub fn render(self, name: &str, source: &str, has_calls: bool) -> ShaderError {
-        let name = printable(name);
-        let lines = Lines::new(source);
-        let whole = |span: Span| source.floor_char_boundary(span.start)..source.ceil_char_boundary(span.end);
+    pub fn render(self, name: &str, text: &str, has_calls: bool) -> ShaderError {
+        let origin = &Origin::read(text);
+        let whole = |span: Span| text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end);
         let span = whole(self.labels.first().map_or(Span::default(), |(span, _)| *span));
+        let lines = Lines::new(text);
         let (line, column) = (lines.line(span.start), lines.column(span.start));
+        let place = origin.place(name, line);
+
+        // The user is shown their own names, which moves every offset.
+        let source = &origin.names.restore(text);
+        let moved = |at: usize| source.floor_char_boundary(origin.names.restore(&text[..at]).len());
+        let (lines, start) = (Lines::new(source), moved(span.start));
+        let file_of = |at: usize| origin.locate(name, lines.line(at)).0;
 
         // The location that codespan gives is that of the first primary label.
         let mut labels: Vec<_> = (self.labels.iter().enumerate())
             .map(|(index, (span, text))| {
                 let label = if index == 0 { Label::primary } else { Label::secondary };
-                label((), whole(*span)).with_message(text)
+                let span = moved(whole(*span).start)..moved(whole(*span).end);
+                label(file_of(span.start), span).with_message(origin.names.restore(text))
             })
             .collect();
-        let mut notes = self.notes;
+        let mut notes: Vec<_> = self.notes.iter().map(|note| origin.names.restore(note)).collect();
         let too_wide = |at: usize| lines.width(at) > WIDEST_LINE_SHOWN;
         if labels.is_empty() || labels.iter().any(|label| too_wide(label.range.start) || too_wide(label.range.end)) {
             labels.clear();
-            let excerpt: String = source[span.start..].chars().take_while(|&c| c != '\n').take(60).collect();
-            notes.insert(0, format!("at {name}:{line}:{column}: {excerpt}"));
+            let excerpt: String = source[start..].chars().take_while(|&c| c != '\n').take(60).collect();
+            notes.insert(0, format!("at {place}:{}: {excerpt}", lines.column(start)));
         }
-        let diagnostic = Diagnostic::error().with_message(&self.message).with_labels(labels).with_notes(notes);
-        let text = term::emit_into_string(&term::Config::default(), &SimpleFile::new(&name, source), &diagnostic)
-            .unwrap_or_else(|_| format!("error: {name}:{line}:{column}: {}", self.message));
+        let message = origin.names.restore(&self.message);
+        let diagnostic = Diagnostic::error().with_message(&message).with_labels(labels).with_notes(notes);
+        let files = UsersFiles { text: SimpleFile::new("", source), origin };
+        let text = term::emit_into_string(&term::Config::default(), &files, &diagnostic)
+            .unwrap_or_else(|_| format!("error: {place}:{column}: {message}"));
         let rendered = text.trim_end().lines().map(printable).collect::<Vec<_>>().join("\n");
-        let message = printable(&self.message).into_owned();
-        ShaderError { kind: self.kind, message, span, line, column, rendered, has_calls }
+        let message = printable(&message).into_owned();
+        ShaderError { kind: self.kind, message, span, line, column, place, rendered, has_calls }
+    }
+}
+
+/// The text as codespan sees it: under the name of any of the user's files, and with their line numbers.
+struct UsersFiles<'a> {
+    text: SimpleFile<&'a str, &'a str>,
+    origin: &'a Origin<'a>,
+}
+
+impl<'a> Files<'a> for UsersFiles<'a> {
+    type FileId = &'a str;
+    type Name = String;
+    type Source = &'a str;
+
+    fn name(&'a self, file: &'a str) -> Result<String, files::Error> {
+        Ok(printable(file).into_owned())
+    }
+
+    fn source(&'a self, _: &'a str) -> Result<&'a str, files::Error> {
+        Ok(self.text.source())
+    }
+
+    fn line_index(&'a self, _: &'a str, offset: usize) -> Result<usize, files::Error> {
+        self.text.line_index((), offset)
+    }
+
+    fn line_number(&'a self, _: &'a str, index: usize) -> Result<usize, files::Error> {
+        Ok(self.origin.locate("", index as u32 + 1).1 as usize)
+    }
+
+    fn line_range(&'a self, _: &'a str, index: usize) -> Result<Range<usize>, files::Error> {
+        self.text.line_range((), index)
     }
 }
 
@@ -101,6 +144,7 @@ pub struct ShaderError {
     span: Range<usize>,
     line: u32,
     column: u32,
+    place: String,
     rendered: String,
     has_calls: bool,
 }
@@ -121,7 +165,12 @@ impl ShaderError {
         self.span.clone()
     }
 
-    /// The line, from 1.
+    /// `file:line` in the user's own sources, as `Display` has it.
+    pub fn place(&self) -> &str {
+        &self.place
+    }
+
+    /// The line in the text that was given, from 1, whatever `// dbg: line` comments say.
     pub fn line(&self) -> u32 {
         self.line
     }

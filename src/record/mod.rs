@@ -4,7 +4,7 @@
 
 mod debug_info;
 pub(crate) mod decode;
-pub(crate) mod directive;
+mod directive;
 mod escape;
 mod examples;
 mod filter;
@@ -12,9 +12,10 @@ mod jsonl;
 mod lines;
 mod log;
 mod message;
-pub(crate) mod names;
+mod names;
 mod number;
 mod order;
+mod origin;
 mod parts;
 mod party;
 mod pass;
@@ -37,6 +38,7 @@ pub(crate) use jsonl::PrintableJson;
 pub(crate) use log::NO_PASS_SEEN;
 pub use log::{Buffer, Dropped, Failures, LineCount, Log};
 pub use number::Number;
+pub(crate) use origin::Origin;
 pub use party::Party;
 pub use pass::{Command, Pass, PassKind, Pipeline};
 pub use shader::Shader;

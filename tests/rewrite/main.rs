@@ -6,6 +6,7 @@ mod compilers;
 mod fixture;
 mod fuzz;
 mod limits;
+mod places;
 #[path = "../shared/seeded.rs"]
 mod seeded;
 mod settings;

@@ -37,7 +37,6 @@ pub struct Planner<'p, 'a> {
     pub plan: FunctionPlan,
     request: &'p Request<'p>,
     first_site: usize,
-    is_chosen: bool,
 }
 
 impl<'p, 'a> Planner<'p, 'a> {
@@ -48,8 +47,8 @@ impl<'p, 'a> Planner<'p, 'a> {
         first_site: usize,
     ) -> Self {
         let (analysis, options) = (facts.analysis, request.options);
-        let (plan, is_chosen) = (FunctionPlan::default(), options.lowest_level(request.name).is_some());
-        Self { source: analysis.source, analysis, facts, options, generated, plan, request, first_site, is_chosen }
+        let plan = FunctionPlan::default();
+        Self { source: analysis.source, analysis, facts, options, generated, plan, request, first_site }
     }
 
     /// Every statement of the function, parents first.
@@ -72,8 +71,9 @@ impl<'p, 'a> Planner<'p, 'a> {
     }
 
     /// Whether `shader=` lets this place print, count and be checked.
-    pub fn is_chosen(&self, _place: Span) -> bool {
-        self.is_chosen
+    pub fn is_chosen(&self, place: Span) -> bool {
+        let file = || self.source.origin.locate(self.request.name, self.source.lines.line(place.start)).0;
+        !self.options.off && self.options.shader.as_ref().is_none_or(|files| files.is_match(file()))
     }
 
     pub fn prints(&self, level: Level, place: Span) -> bool {

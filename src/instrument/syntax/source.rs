@@ -12,6 +12,7 @@ use super::tree::{
 };
 use crate::instrument::edits::{Edits, push_apart};
 use crate::instrument::span::{Lines, Span};
+use crate::record::Origin;
 
 /// Longer source text is cut in a message, which also keeps a long chain from costing its square.
 const LONGEST_EXCERPT: usize = 120;
@@ -22,6 +23,7 @@ pub struct Source<'a> {
     pub lines: Lines<'a>,
     pub tree: &'a Tree,
     pub names: Names<'a>,
+    pub origin: Origin<'a>,
     tokens: &'a [Token],
     functions: FxHashMap<DeclarationId, &'a Function>,
     /// The value of each `let` and `const`.
@@ -45,6 +47,7 @@ impl<'a> Source<'a> {
             lines: Lines::new(text),
             tree,
             names: Names::choose(text, tree),
+            origin: Origin::read(text),
             tokens,
             functions: tree.functions.iter().map(|function| (function.declaration, function)).collect(),
             values: tree.constants.iter().map(|(id, value)| (*id, value)).collect(),
@@ -65,9 +68,14 @@ impl<'a> Source<'a> {
         source
     }
 
-    /// A declaration's name, as the user wrote it.
+    /// A declaration's name in the text.
     pub fn name(&self, id: DeclarationId) -> &'a str {
         &self.text[self.tree[id].name]
+    }
+
+    /// A declaration's name as the user wrote it, before any preprocessor changed it.
+    pub fn written_name(&self, id: DeclarationId) -> &str {
+        self.origin.names.written(self.name(id))
     }
 
     /// A declaration's name in the output.
@@ -162,8 +170,13 @@ impl<'a> Source<'a> {
 
     /// A [`quote`](Self::quote) of bounded length.
     pub fn excerpt(&self, span: Span) -> String {
-        let end = self.text.floor_char_boundary(span.end.min(span.start + LONGEST_EXCERPT));
-        self.quote(Span::new(span.start, end)) + if end < span.end { "..." } else { "" }
+        // A preprocessor's names are many times as long as the user's.
+        let reach = if self.origin.names.is_empty() { LONGEST_EXCERPT } else { 16 * LONGEST_EXCERPT };
+        let end = self.text.floor_char_boundary(span.end.min(span.start + reach));
+        let mut quote = self.origin.names.restore(&self.quote(Span::new(span.start, end)));
+        let is_cut = end < span.end || quote.len() > LONGEST_EXCERPT;
+        quote.truncate(quote.floor_char_boundary(LONGEST_EXCERPT));
+        quote + if is_cut { "..." } else { "" }
     }
 
     /// The code of `span` on one line, with `edits`, for use in the output.

@@ -15,7 +15,7 @@ use crate::instrument::syntax::tree::{DeclarationId, DeclarationKind, Expression
 use crate::record::{Kind, Level, Piece};
 
 fn is_named(source: &Source, watches: &[String], function: &Function, variable: DeclarationId) -> bool {
-    let wanted = Some((source.name(function.declaration), source.name(variable)));
+    let wanted = Some((source.written_name(function.declaration), source.written_name(variable)));
     watches.iter().any(|watch| watch.split_once('.') == wanted)
         && !matches!(source[variable].kind, DeclarationKind::Const)
 }
@@ -170,7 +170,7 @@ pub fn unmatched(source: &Source, watches: &[String]) -> Vec<(String, Vec<String
         for &(mention, id) in source.mentions(function.span) {
             use DeclarationKind::*;
             if mention == source[id].name && matches!(source[id].kind, Parameter(_) | Let | Var) {
-                all.push(format!("{}.{}", source.name(function.declaration), source.name(id)));
+                all.push(format!("{}.{}", source.written_name(function.declaration), source.written_name(id)));
             }
         }
     }
