@@ -11,6 +11,9 @@ compile_error!("the runtime needs a wgpu version: enable the feature `wgpu-31` o
 
 pub(crate) use version::*;
 
+/// Whether a pass keeps its immediates when a pipeline of another layout is set.
+pub(crate) const IMMEDIATES_OUTLIVE_LAYOUT: bool = !cfg!(feature = "wgpu-30");
+
 /// What a backend's surface gives for its next texture.
 pub(crate) type Acquired =
     (Option<wgpu::custom::DispatchTexture>, wgpu::SurfaceStatus, wgpu::custom::DispatchSurfaceOutputDetail);

@@ -101,6 +101,8 @@ pub struct Options {
     pub watch: Vec<String>,
     /// Counts how often each block runs.
     pub counts: bool,
+    /// Under `attach`, whether a compute pass begins anew with each pipeline, so that each has a time of its own.
+    pub time_by_pipeline: bool,
     /// A file for a report, whose format follows the extension.
     pub report: Option<PathBuf>,
     /// The files of the `report` settings before the last. See [`Options::reports`].
@@ -136,6 +138,7 @@ impl Default for Options {
             check: Checks::default(),
             watch: Vec::new(),
             counts: false,
+            time_by_pipeline: false,
             report: None,
             earlier_reports: Vec::new(),
             on_failure: OnFailure::Continue,
@@ -198,6 +201,9 @@ const KEYS: &[(&str, &str, Setter)] = &[
     }),
     ("watch", "FUNCTION.NAME, or several with commas", |o, v| watched(v).map(|names| o.watch.extend(names))),
     ("counts", SWITCH, |o, v| put(&mut o.counts, switch(v))),
+    ("time", "pass or pipeline", |o, v| {
+        put(&mut o.time_by_pipeline, ["pass", "pipeline"].contains(&v).then_some(v == "pipeline"))
+    }),
     ("report", "a file ending in .txt, .md, .json, .jsonl, .trace.json, .html, .info or .lcov", |o, v| {
         report(v).map(|file| o.earlier_reports.extend(o.report.replace(file)))
     }),

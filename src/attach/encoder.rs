@@ -5,6 +5,7 @@ use super::forward::{Unwrap, debug_as_raw, forward};
 use super::native::Native;
 use super::pass::{ComputePass, RenderPass};
 use super::recording::{EndedPasses, Recording};
+use super::split::SplitPass;
 use crate::compat::since_31;
 use crate::compat::wgpu::{self, custom::*};
 use crate::host::{Driver, PendingPass, Recorder, handles};
@@ -12,7 +13,8 @@ use parking_lot::Mutex;
 use std::sync::Arc;
 
 pub(super) struct CommandEncoder {
-    raw: DispatchCommandEncoder,
+    /// A [`SplitPass`] begins more passes on it.
+    raw: Arc<Mutex<DispatchCommandEncoder>>,
     driver: Arc<Driver>,
     first_log_group: u32,
     passes: EndedPasses,
@@ -51,11 +53,22 @@ impl NativeEncoder for wgpu::CommandEncoder {
 impl CommandEncoder {
     pub(super) fn create(device: &DeviceContext, desc: &wgpu::CommandEncoderDescriptor<'_>) -> DispatchCommandEncoder {
         DispatchCommandEncoder::custom(Self {
-            raw: device.raw.create_command_encoder(desc),
+            raw: Arc::new(Mutex::new(device.raw.create_command_encoder(desc))),
             driver: device.driver().clone(),
             first_log_group: device.log_groups.start,
             passes: EndedPasses::default(),
             native_commands: Mutex::default(),
+        })
+    }
+
+    fn split_pass(&self, label: Option<&str>) -> SplitPass {
+        let (encoder, driver, passes) = (self.raw.clone(), self.driver.clone(), self.passes.clone());
+        let first_log_group = self.first_log_group;
+        SplitPass::new(label, move |label: Option<&str>| {
+            let desc = wgpu::ComputePassDescriptor { label, timestamp_writes: None };
+            let recorder = Recorder::compute(&driver, &desc);
+            let raw = encoder.lock().begin_compute_pass(&recorder.timed_compute(&desc));
+            ComputePass { raw, recording: Recording::new(recorder, first_log_group, Some(passes.clone())) }
         })
     }
 
@@ -66,20 +79,24 @@ impl CommandEncoder {
 
 impl CommandEncoderInterface for CommandEncoder {
     fn begin_compute_pass(&self, desc: &wgpu::ComputePassDescriptor<'_>) -> DispatchComputePass {
+        // The program's own timestamps are for its whole pass.
+        if desc.timestamp_writes.is_none() && self.driver.shared.options().time_by_pipeline {
+            return DispatchComputePass::custom(self.split_pass(desc.label));
+        }
         let recorder = Recorder::compute(&self.driver, desc);
-        let raw = self.raw.begin_compute_pass(&recorder.timed_compute(desc));
+        let raw = self.raw.lock().begin_compute_pass(&recorder.timed_compute(desc));
         DispatchComputePass::custom(ComputePass { raw, recording: self.record(recorder) })
     }
 
     fn begin_render_pass(&self, desc: &wgpu::RenderPassDescriptor<'_>) -> DispatchRenderPass {
         let recorder = Recorder::render(&self.driver, desc);
-        let raw = self.raw.begin_render_pass(&recorder.timed_render(desc));
+        let raw = self.raw.lock().begin_render_pass(&recorder.timed_render(desc));
         DispatchRenderPass::custom(RenderPass { raw, recording: self.record(recorder) })
     }
 
     fn finish(&mut self) -> DispatchCommandBuffer {
         let mut raw = std::mem::take(self.native_commands.get_mut());
-        raw.push(self.raw.finish());
+        raw.push(self.raw.lock().finish());
         let passes = std::mem::take(&mut *self.passes.lock());
         DispatchCommandBuffer::custom(CommandBuffer(Mutex::new((raw, passes))))
     }
@@ -89,7 +106,7 @@ impl CommandEncoderInterface for CommandEncoder {
         blas: &mut dyn Iterator<Item = &'a wgpu::Blas>,
         tlas: &mut dyn Iterator<Item = &'a wgpu::Tlas>,
     ) {
-        self.raw.mark_acceleration_structures_built(blas, tlas);
+        self.raw.lock().mark_acceleration_structures_built(blas, tlas);
     }
 
     fn build_acceleration_structures<'a>(
@@ -99,7 +116,7 @@ impl CommandEncoderInterface for CommandEncoder {
     ) {
         let blas: Vec<_> = blas.map(native_blas_entry).collect();
         let tlas: Vec<_> = tlas.collect();
-        self.raw.build_acceleration_structures(&mut blas.iter(), &mut tlas.into_iter());
+        self.raw.lock().build_acceleration_structures(&mut blas.iter(), &mut tlas.into_iter());
     }
 
     fn transition_resources<'a>(
@@ -107,10 +124,10 @@ impl CommandEncoderInterface for CommandEncoder {
         buffers: &mut dyn Iterator<Item = wgpu::BufferTransition<&'a DispatchBuffer>>,
         textures: &mut dyn Iterator<Item = wgpu::TextureTransition<&'a DispatchTexture>>,
     ) {
-        self.raw.transition_resources(&mut buffers.map(Unwrap::unwrapped), &mut textures.map(Unwrap::unwrapped));
+        self.raw.lock().transition_resources(&mut buffers.map(Unwrap::unwrapped), &mut textures.map(Unwrap::unwrapped));
     }
 
-    forward! {
+    forward! { locked
         fn copy_buffer_to_buffer(&self, from: &DispatchBuffer, from_offset: u64, to: &DispatchBuffer, to_offset: u64, size: Option<u64>);
         fn copy_buffer_to_texture(&self, from: wgpu::TexelCopyBufferInfo<'_>, to: wgpu::TexelCopyTextureInfo<'_>, size: wgpu::Extent3d);
         fn copy_texture_to_buffer(&self, from: wgpu::TexelCopyTextureInfo<'_>, to: wgpu::TexelCopyBufferInfo<'_>, size: wgpu::Extent3d);
@@ -128,7 +145,7 @@ impl CommandEncoderInterface for CommandEncoder {
             &self,
             desc: &wgpu::RayTracingPassDescriptor<'_>,
         ) -> DispatchRayTracingPass {
-            let raw = self.raw.begin_ray_tracing_pass(desc);
+            let raw = self.raw.lock().begin_ray_tracing_pass(desc);
             DispatchRayTracingPass::custom(super::ray_tracing::RayTracingPass { raw })
         }
     }

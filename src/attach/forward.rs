@@ -6,6 +6,11 @@ use std::sync::Arc;
 
 /// Implements methods by calling the same ones on `self.raw`.
 macro_rules! forward {
+    (locked $(fn $name:ident(&self $(, $arg:ident: $ty:ty)*);)*) => {$(
+        fn $name(&self $(, $arg: $ty)*) {
+            self.raw.lock().$name($($crate::attach::forward::Unwrap::unwrapped($arg)),*)
+        }
+    )*};
     ($(fn $name:ident(&self $(, $arg:ident: $ty:ty)*) $(-> $out:ty)?;)*) => {$(
         fn $name(&self $(, $arg: $ty)*) $(-> $out)? {
             self.raw.$name($($crate::attach::forward::Unwrap::unwrapped($arg)),*)

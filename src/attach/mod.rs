@@ -27,6 +27,7 @@ mod queue;
 mod ray_tracing;
 mod recording;
 mod resource;
+mod split;
 mod surface;
 
 pub use attached::{Attached, attach, attach_device, attach_device_exact, attach_device_with, attach_with};

@@ -18,6 +18,10 @@ use crate::record::Stage;
 pub(super) struct Pipeline<Raw> {
     pub(super) raw: Raw,
     pub(super) known: Arc<host::Pipeline>,
+    /// Its label, or else the name of its first shader.
+    pub(super) name: Option<String>,
+    /// The layout that the program gave, if it gave one.
+    pub(super) layout: Option<wgpu::PipelineLayout>,
     /// The groups whose layouts the backend would show differently from what the program gave.
     shown_groups: Vec<(u32, DispatchBindGroupLayout)>,
 }
@@ -33,6 +37,8 @@ impl<Raw> Pipeline<Raw> {
         group_layout: impl FnOnce(&Raw, u32) -> DispatchBindGroupLayout,
     ) -> Self {
         let (driver, request) = (device.driver(), Request { layout: PipelineLayout::request(layout), ..request });
+        let shader = request.stages.first().and_then(|stage| stage.module).map(|it| it.instrumented.shader().name());
+        let name = request.label.filter(|label| !label.is_empty()).or(shader).map(str::to_owned);
         let with_log = || -> Result<_, Failure> {
             if driver.shared.lock().engine.is_detached() || request.logging_shaders().next().is_none() {
                 return Ok(None);
@@ -61,7 +67,7 @@ impl<Raw> Pipeline<Raw> {
         // To the program, the log's group is empty.
         let empty = wgpu::BindGroupLayoutDescriptor { label: None, entries: &[] };
         shown_groups.extend(known.group().map(|group| (group, BindGroupLayout::create(device, &empty))));
-        Self { raw, known, shown_groups }
+        Self { raw, known, name, layout: layout.cloned(), shown_groups }
     }
 
     fn shown_group(&self, index: u32) -> Option<DispatchBindGroupLayout> {

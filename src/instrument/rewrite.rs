@@ -178,6 +178,7 @@ impl Rewrite<'_> {
         (self.at_lines(plan.muted.iter().map(|site| site.line), &muted).into_iter())
             .chain(self.at_lines(plan.missing.iter().map(line), missing))
             .chain(unknown.filter_map(|(comment, warning)| self.at_lines([line(comment)], &printable(warning))))
+            .chain(self.source.origin.malformed().and_then(|(line, warning)| self.at_lines([line], &warning)))
             .collect()
     }
 
@@ -185,7 +186,7 @@ impl Rewrite<'_> {
     fn at_lines(&self, lines: impl IntoIterator<Item = u32>, warning: &str) -> Option<String> {
         let lines: BTreeSet<_> = lines.into_iter().collect();
         let others = if lines.len() > 1 { format!(" and {} more", lines.len() - 1) } else { String::new() };
-        Some(format!("{}:{}{others}: {warning}", printable(self.name), lines.first()?))
+        Some(format!("{}{others}: {warning}", self.source.origin.place(self.name, *lines.first()?)))
     }
 }
 

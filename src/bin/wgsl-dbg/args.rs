@@ -21,7 +21,8 @@ Exit status: 0; 1 when the shader reported a failure, passed the deadline or los
 const SET_HELP: &str = "\
 A setting, on top of those in WGSL_DBG. Repeat it for more.
   off                           make the calls no-ops
-  level=warn  shader=REGEX      which sites print
+  level=warn  shader=REGEX  pass=REGEX
+                                what prints
   invocation=X[,Y[,Z]]  workgroup=X[,Y[,Z]]  pixel=X,Y  vertex=N  instance=N
                                 who prints; a number may be a range A..B
   log_size=64MiB                room for records

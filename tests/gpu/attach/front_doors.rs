@@ -62,3 +62,41 @@ fn an_unlabelled_modules_name_does_not_depend_on_the_order_of_its_declarations()
     let names: Vec<_> = rig.read().records().map(|record| record.shader().name().to_owned()).collect();
     assert!(names[0].starts_with("main-") && names[0] == names[1] && names[0] != names[2], "{names:?}");
 }
+
+#[test]
+fn pipelines_that_share_a_pass_are_timed_apart_and_keep_its_state() {
+    for (settings, labels) in [("", &["all"][..]), ("time=pipeline", &["all / add", "all / double", "all / add"])] {
+        let rig = Rig::with(settings, |adapter, desc| {
+            desc.required_features = adapter.features() & wgpu::Features::IMMEDIATES;
+            desc.required_limits.max_immediate_size = 4;
+        });
+        let group_layout = rig.group_layout(1, false);
+        let layout = rig.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: &[Some(&group_layout)],
+            immediate_size: 4,
+        });
+        let [add, double] = [("add", "+"), ("double", "*")].map(|(label, sign)| {
+            let source = format!(
+                "@group(0) @binding(0) var<storage, read_write> x: u32; var<immediate> two: u32;
+                 @compute @workgroup_size(1) fn main() {{ x {sign}= two; console.log(x); }}"
+            );
+            let module = rig.module("", &source);
+            let desc = wgpu::ComputePipelineDescriptor { label: Some(label), ..compute_desc(&module, Some(&layout)) };
+            rig.device.create_compute_pipeline(&desc)
+        });
+        let group = rig.bind(&group_layout, &[&rig.buffer(&[1])]);
+        rig.run("all", |pass| {
+            pass.push_debug_group("kernels");
+            pass.set_bind_group(0, &group, &[]);
+            pass.set_pipeline(&add);
+            pass.set_immediates(0, &2u32.to_le_bytes());
+            [&add, &double, &double, &add].into_iter().for_each(|pipeline| dispatch(pass, pipeline));
+            pass.pop_debug_group();
+        });
+        let log = rig.read();
+        assert_eq!(messages(&log), ["3", "6", "12", "14"]);
+        assert_eq!(log.passes().iter().map(|pass| pass.label.as_deref().unwrap()).collect::<Vec<_>>(), labels);
+        assert!(log.passes().iter().all(|pass| pass.timing.gpu_ns().is_some()));
+    }
+}
