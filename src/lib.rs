@@ -99,8 +99,8 @@ pub use attach::{
 pub use engine::{RawLog, Summary};
 #[cfg(feature = "host")]
 pub use host::{
-    ComputePass, ComputePipeline, Debugger, PipelineError, PipelineLayout, ReadError, RenderPass, RenderPipeline,
-    Session, ShaderModule, Tracked,
+    BindGroup, ComputePass, ComputePipeline, Debugger, PipelineError, PipelineLayout, ReadError, RenderPass,
+    RenderPipeline, Session, ShaderModule, Tracked,
 };
 pub use instrument::{EntryPoint, Instrumented, ShaderError, ShaderErrorKind, instrument_wgsl, instrument_wgsl_with};
 /// The version of naga that the rewriter uses, whichever wgpu is chosen.

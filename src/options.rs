@@ -48,6 +48,8 @@ pub enum OnFailure {
 pub(crate) struct Target {
     /// Whether its driver runs on the CPU, where a loop that waits on an atomic spins far faster.
     pub software: bool,
+    /// Its limit on workgroup memory, if that is known.
+    pub workgroup_bytes: Option<u32>,
 }
 
 /// The checks that need no edit to the shader.
@@ -62,6 +64,8 @@ pub struct Checks {
     pub division: bool,
     /// Arithmetic on a NaN or a denormal that the host supplied.
     pub input: bool,
+    /// Data races in compute shaders, and barriers that only part of a workgroup reaches.
+    pub races: bool,
     /// Integers that wrap, shifts by the whole width, and conversions out of range. It is not among `all`.
     pub overflow: bool,
 }
@@ -91,6 +95,8 @@ pub struct Options {
     pub filter: Filter,
     /// The bytes of records that a read can hold, from 1 KiB to 1 GiB.
     pub log_size: u64,
+    /// The most bytes in which `check=races` shadows memory, from 1 KiB to 1 GiB.
+    pub shadow_size: u64,
     /// When a loop counts as hung.
     pub loop_budget: LoopBudget,
     /// The longest that a blocking read waits.
@@ -133,6 +139,7 @@ impl Default for Options {
             frame: None,
             filter: Filter::default(),
             log_size: 64 << 20,
+            shadow_size: 128 << 20,
             loop_budget: LoopBudget::Default,
             deadline: Duration::from_secs(60),
             check: Checks::default(),
@@ -194,9 +201,10 @@ const KEYS: &[(&str, &str, Setter)] = &[
     ("vertex", ONE, |o, v| put(&mut o.filter.vertex, range(v).map(Some))),
     ("instance", ONE, |o, v| put(&mut o.filter.instance, range(v).map(Some))),
     ("log_size", "a size from 1KiB to 1GiB, such as 64MiB", |o, v| put(&mut o.log_size, size(v))),
+    ("shadow_size", "a size from 1KiB to 1GiB, such as 128MiB", |o, v| put(&mut o.shadow_size, size(v))),
     ("loop_budget", "a number of trips from 1 to 4294967294, or off", |o, v| put(&mut o.loop_budget, budget(v))),
     ("deadline", "a time of up to a year, such as 500ms, 5s or 2m", |o, v| put(&mut o.deadline, duration(v))),
-    ("check", "all, off, or any of bounds, nan, division, input and overflow, with commas", |o, v| {
+    ("check", "all, off, or any of bounds, nan, division, input, races and overflow, with commas", |o, v| {
         put(&mut o.check, checks(v))
     }),
     ("watch", "FUNCTION.NAME, or several with commas", |o, v| watched(v).map(|names| o.watch.extend(names))),
@@ -263,6 +271,11 @@ impl Options {
     pub(crate) fn prints_in(&self, label: &str, frame: u64) -> bool {
         let is_among = |frames: &Range<u32>| u32::try_from(frame).is_ok_and(|frame| frames.contains(&frame));
         self.frame.as_ref().is_none_or(is_among) && self.pass.as_ref().is_none_or(|labels| labels.is_match(label))
+    }
+
+    /// `shadow_size` in words, held to its limits.
+    pub(crate) fn shadow_words(&self) -> u32 {
+        (self.shadow_size.min(wire::MAX_LOG_BYTES) / 4) as u32
     }
 
     /// `log_size` in words, held to its limits.
@@ -335,8 +348,9 @@ fn checks(value: &str) -> Option<Checks> {
             "nan" => Checks { nan: true, ..checks },
             "division" => Checks { division: true, ..checks },
             "input" => Checks { input: true, ..checks },
+            "races" => Checks { races: true, ..checks },
             "overflow" => Checks { overflow: true, ..checks },
-            "all" => Checks { bounds: true, nan: true, division: true, input: true, ..checks },
+            "all" => Checks { bounds: true, nan: true, division: true, input: true, races: true, ..checks },
             "off" => Checks::default(),
             _ => return None,
         })

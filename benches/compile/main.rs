@@ -25,6 +25,8 @@ fn main() {
         ("guards: 80 calls of a helper with a `while`", shaders::calls_of_a_loop(support::size(80, 4)), ""),
         ("checks: vello's flatten", shaders::flatten(), support::size(CHECKS, "")),
         ("checks: a fragment shader of 500", shaders::lighting(support::size(56, 3)), CHECKS),
+        ("races: a tiled matmul", shaders::tiled_matmul(), "check=races"),
+        ("races: vello's coarse", shaders::coarse(), support::size("check=races", "")),
     ];
     if let Ok(case) = std::env::var(CASE) {
         let (index, settings) = case.split_once(' ').unwrap();

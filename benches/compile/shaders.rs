@@ -52,3 +52,12 @@ pub fn lighting(terms: u32) -> String {
 pub fn flatten() -> String {
     vello_shaders::SHADERS.flatten.wgsl.code.to_string()
 }
+
+/// It has many barriers, and many accesses to workgroup memory and to buffers.
+pub fn coarse() -> String {
+    vello_shaders::SHADERS.coarse.wgsl.code.to_string()
+}
+
+pub fn tiled_matmul() -> String {
+    [include_str!("../kernels/common.wgsl"), include_str!("../kernels/tiled_matmul.wgsl")].concat()
+}

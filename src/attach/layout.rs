@@ -12,7 +12,7 @@ native!(wgpu::BindGroupLayout => BindGroupLayout, wgpu::PipelineLayout => Pipeli
 #[derive(Clone, Debug)]
 pub(super) struct BindGroupLayout {
     pub(super) native: wgpu::BindGroupLayout,
-    entries: Arc<[BindGroupLayoutEntry]>,
+    pub(super) entries: Arc<[BindGroupLayoutEntry]>,
 }
 
 impl BindGroupLayoutInterface for BindGroupLayout {}

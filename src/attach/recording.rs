@@ -55,6 +55,8 @@ macro_rules! state_setters {
         }
 
         fn set_bind_group(&mut self, index: u32, group: Option<&DispatchBindGroup>, offsets: &[u32]) {
+            let buffers = || group?.as_custom::<$crate::attach::resource::BindGroup>()?.buffers.clone();
+            self.recording.binder.recorder.set_buffers(index, buffers, offsets);
             let group = $crate::attach::forward::Unwrap::unwrapped(group);
             self.recording.binder.set_bind_group(index, group, offsets);
             self.raw.set_bind_group(index, group, offsets);

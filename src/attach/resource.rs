@@ -2,10 +2,11 @@
 
 use super::context::DeviceContext;
 use super::forward::{Unwrap, debug_as_raw, forward, wrapped};
+use super::layout::BindGroupLayout;
 use super::native::{Native, native};
 use crate::compat::since_31;
 use crate::compat::wgpu::{self, BindingResource, custom::*};
-use crate::host::{Registration, TextureShape, handles};
+use crate::host::{GroupBuffers, Registration, TextureShape, handles};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -24,6 +25,8 @@ pub(super) struct Texture {
 pub(super) struct BindGroup {
     pub(super) raw: DispatchBindGroup,
     _memory: Vec<Arc<Registration>>,
+    /// Under `check=races`.
+    pub(super) buffers: Option<GroupBuffers>,
 }
 debug_as_raw!(Buffer, Texture, BindGroup);
 wrapped!(DispatchBuffer => Buffer, DispatchTexture => Texture, DispatchBindGroup => BindGroup);
@@ -120,7 +123,9 @@ impl BindGroup {
             layout: desc.layout.native(),
             entries: &entries,
         });
-        DispatchBindGroup::custom(Self { raw, _memory: held_memory(desc.entries) })
+        let layout = desc.layout.as_custom::<BindGroupLayout>().map(|layout| &*layout.entries);
+        let buffers = device.driver().shared.options().check.races.then(|| GroupBuffers::new(&entries, layout));
+        DispatchBindGroup::custom(Self { raw, _memory: held_memory(desc.entries), buffers })
     }
 }
 

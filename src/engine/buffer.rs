@@ -6,6 +6,7 @@
 //!
 //! A buffer is only appended to until nobody uses it, so what one fetch found is still there for the next.
 
+use std::mem::offset_of;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ use rustc_hash::FxHashMap;
 use super::ops::{BufferId, BufferUse, Op, Ops};
 use super::pass::{Claim, EncodedPass};
 use super::pipeline::PipelineInfo;
+use crate::record::shadow;
 use crate::record::wire::{self, Header, Layout, StageConfig};
 use crate::record::{Kind, Pipeline, Shader, Site};
 
@@ -139,11 +141,18 @@ impl LogBuffer {
     pub fn reset(&mut self, ops: &mut Ops, options_version: u64) {
         // For a few messages, the write would cost as much as the rest of the read. They stay, as seen.
         let little = self.seen.cursors[0].min(self.layout.record_words / 1024);
-        if self.has_counts || self.seen != (Header { cursors: [little, 0], ..Header::default() }) {
+        let fresh = Header { keys: self.seen.keys, ..Header::default() };
+        if self.has_counts || self.seen != (Header { cursors: [little, 0], ..fresh }) {
             let counters = if self.has_counts { self.allotment.counters_used as usize } else { 0 };
-            let zeros = vec![0; wire::HEADER_WORDS + wire::WORDS_PER_SITE * counters];
-            ops.write(self.id, self.layout.header_offset(), zeros);
-            self.seen = Header::default();
+            ops.write(self.id, self.layout.header_offset(), vec![0; offset_of!(Header, keys) / 4]);
+            if counters > 0 {
+                ops.write(self.id, self.layout.counter_offset(0), vec![0; wire::WORDS_PER_SITE * counters]);
+            }
+            self.seen = fresh;
+        }
+        // Each slot's next dispatch must take keys of its own, and a workgroup that was dropped still owns a region.
+        if self.layout.shadow_words > shadow::table_words(self.layout.slots) {
+            ops.write(self.id, self.layout.shadow_offset(), vec![0; shadow::table_words(self.layout.slots) as usize]);
         }
         let allotment = &mut self.allotment;
         allotment.age += 1;
@@ -258,7 +267,7 @@ impl LogBuffer {
                 stages.extend(of_shader.iter().map(|&stage| StageConfig { stage, first_site, level }));
             }
             for slot in slots.clone() {
-                words.extend(self.layout.slot_words(slot, &stages, &options.filter));
+                words.extend(self.layout.slot_words(slot, &stages, &options.filter, pipeline.aliases));
                 words.resize(words.len().next_multiple_of(stride), 0);
             }
             let earlier_slots = lane.blocks.iter().map(|block| block.len() as u32).sum();
@@ -274,7 +283,7 @@ impl LogBuffer {
 pub(super) fn spare_words(shader: &Shader) -> u64 {
     let words = |(index, site): (usize, &Site)| {
         let examples = match site.kind {
-            Kind::Count => 0,
+            Kind::Count | Kind::Note => 0,
             kind if kind.is_failure() => wire::FAILURE_EXAMPLES,
             _ => wire::SPARE_EXAMPLES,
         };

@@ -7,6 +7,7 @@ use super::facts::Limits;
 use super::ops::{BufferId, Ops};
 use super::pass::EncodedPass;
 use super::pipeline::PipelineInfo;
+use crate::record::shadow;
 use crate::record::wire::{self, Layout, StageConfig};
 
 /// Past this many buffers, passes go on writing to one that is being read.
@@ -49,6 +50,9 @@ impl LogBuffers {
             return run;
         }
         let (log_words, version) = (pass.settings.options.log_words(), pass.settings.version);
+        if pipeline.has_shadow() {
+            self.layout.shadow_words = pass.settings.options.shadow_words();
+        }
         let layout = fitted(self.layout, &self.limits, log_words);
         let is_open = self.buffers.last().is_some_and(|last| !last.is_sealed && last.layout == layout);
         if !is_open && !self.reuse(ops, layout, version) && !self.must_share(layout) {
@@ -80,7 +84,7 @@ impl LogBuffers {
         let mut kept = 0;
         self.buffers.retain(|buffer| {
             if buffer.users == 0 {
-                if buffer.layout != layout || kept == MOST_BUFFERS {
+                if buffer.layout != layout || buffer.seen.keys > shadow::SPENT_KEYS || kept == MOST_BUFFERS {
                     ops.destroy_buffer(buffer.id);
                     return false;
                 }
@@ -98,7 +102,8 @@ impl LogBuffers {
     fn must_share(&self, layout: Layout) -> bool {
         let Some(last) = self.buffers.last().filter(|last| last.layout == layout) else { return false };
         let [records, spare] = last.seen.cursors;
-        let half_full = records > layout.record_words / 2 || spare > layout.spare_words / 2;
+        let half_full =
+            records > layout.record_words / 2 || spare > layout.spare_words / 2 || last.seen.keys > shadow::SPENT_KEYS;
         self.buffers.len() >= if half_full { MOST_BUFFERS } else { USUAL_BUFFERS }
     }
 
@@ -115,14 +120,24 @@ impl LogBuffers {
 fn first_layout(limits: &Limits, log_words: u32) -> Layout {
     // A new buffer costs a whole log, so a large log starts with room to spare.
     let (share, slot_stride) = ((log_words / 16).clamp(1 << 14, 1 << 20), limits.slot_stride());
-    Layout { slots: 4 * share / slot_stride, slot_stride, sites: share / 8, record_words: 0, spare_words: share }
+    Layout {
+        slots: 4 * share / slot_stride,
+        slot_stride,
+        sites: share / 8,
+        record_words: 0,
+        spare_words: share,
+        shadow_words: 0,
+    }
 }
 
-/// `layout` with as much of `log_words` as the device can bind.
+/// `layout` with as much of `log_words` and of its shadow as the device can bind. The shadow may keep a quarter.
 fn fitted(layout: Layout, limits: &Limits, log_words: u32) -> Layout {
+    let (wanted_shadow, layout) = (u64::from(layout.shadow_words), Layout { shadow_words: 0, ..layout });
     let room = (limits.storage_binding_size.saturating_sub(layout.binding_size()))
         .min(limits.buffer_size.saturating_sub(layout.buffer_size()));
-    Layout { record_words: u64::from(log_words).min(room / 16 * 4) as u32, ..layout }
+    let words = room / 16 * 4;
+    let records = u64::from(log_words).min(words - wanted_shadow.min(words / 4));
+    Layout { record_words: records as u32, shadow_words: wanted_shadow.min(words - records) as u32, ..layout }
 }
 
 /// The largest `log_size` that a device with these limits would honour, in whole mebibytes.
@@ -133,9 +148,10 @@ pub(super) fn largest_log_bytes(limits: &Limits) -> u64 {
 
 /// The size and the first words of a buffer in which `pipeline` prints nothing. It is never read.
 pub fn silent_log(pipeline: &PipelineInfo) -> (u64, Vec<u32>) {
-    let slot_stride = wire::SLOT_BYTES as u32;
-    let layout = Layout { slots: 1, slot_stride, sites: pipeline.sites(), record_words: 0, spare_words: 0 };
+    let slot_stride = wire::LEAST_SLOT_STRIDE;
+    let layout =
+        Layout { slots: 1, slot_stride, sites: pipeline.sites(), record_words: 0, spare_words: 0, shadow_words: 0 };
     let stages = pipeline.shaders.iter().flat_map(|(_, stages)| stages);
     let stages: Vec<_> = stages.map(|&stage| StageConfig { stage, first_site: 0, level: None }).collect();
-    (layout.binding_size(), layout.slot_words(0, &stages, &Default::default()).into())
+    (layout.binding_size(), layout.slot_words(0, &stages, &Default::default(), Default::default()).into())
 }

@@ -22,7 +22,7 @@ pub struct Limits {
 impl Limits {
     /// The bytes from one slot to the next.
     pub fn slot_stride(&self) -> u32 {
-        self.storage_offset_alignment.max(wire::SLOT_BYTES as u32)
+        self.storage_offset_alignment.max(wire::LEAST_SLOT_STRIDE)
     }
 }
 
@@ -41,6 +41,7 @@ pub struct DeviceFacts {
 
 /// The storage binding size and the buffer size to ask an adapter for.
 pub fn wanted_sizes(options: &Options) -> (u64, u64) {
-    let binding = u64::from(options.log_words()) * 4 + LOG_OVERHEAD;
+    let shadow_words = if options.check.races { options.shadow_words() } else { 0 };
+    let binding = u64::from(options.log_words() + shadow_words) * 4 + LOG_OVERHEAD;
     (binding, binding + LOG_OVERHEAD)
 }

@@ -17,6 +17,12 @@ pub struct PassSettings {
     pub(super) frame: u64,
 }
 
+impl PassSettings {
+    pub fn checks_races(&self) -> bool {
+        self.options.check.races
+    }
+}
+
 /// Whether the debugger may put its timestamps around a pass.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Timestamps {

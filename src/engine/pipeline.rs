@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::record::{Pipeline, Shader, Stage};
+use crate::record::shadow::Aliases;
+use crate::record::{Kind, Pipeline, Shader, Stage};
 
 /// A pipeline's label and WGSL shaders. Its driver keeps the GPU's objects.
 #[derive(Debug)]
@@ -12,6 +13,13 @@ pub struct PipelineInfo {
     pub(super) record: Arc<Pipeline>,
     /// Each shader once, with the stages that run it.
     pub(super) shaders: Vec<(Arc<Shader>, Vec<Stage>)>,
+    pub(super) aliases: Aliases,
+    has_shadow: bool,
+}
+
+/// Whether a shader checks for races. Each entry point that does can note that it had no room.
+pub(super) fn needs_shadow(shader: &Shader) -> bool {
+    shader.sites().iter().any(|site| site.kind == Kind::Note)
 }
 
 impl PipelineInfo {
@@ -25,7 +33,24 @@ impl PipelineInfo {
                 None => shaders.push((shader, vec![stage])),
             }
         }
-        Arc::new(Self { id, record: Arc::new(record), shaders })
+        let has_shadow = record.shaders[0].as_deref().is_some_and(needs_shadow);
+        Arc::new(Self { id, record: Arc::new(record), shaders, aliases: Aliases::default(), has_shadow })
+    }
+
+    /// The same pipeline under another `id`, for dispatches whose bindings overlap so.
+    #[cfg(feature = "host")]
+    pub(crate) fn with_aliases(&self, id: u64, aliases: Aliases) -> Arc<Self> {
+        Arc::new(Self { id, record: self.record.clone(), shaders: self.shaders.clone(), aliases, ..*self })
+    }
+
+    pub(crate) fn has_shadow(&self) -> bool {
+        self.has_shadow
+    }
+
+    /// The name of its first shader.
+    #[cfg(feature = "host")]
+    pub(crate) fn shader_name(&self) -> &str {
+        self.shaders.first().map_or("", |(shader, _)| shader.name())
     }
 
     /// The site counters that one pass needs for it.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::buffer::spare_words;
+use super::pipeline::needs_shadow;
 use crate::instrument::Instrumented;
 use crate::options::Options;
 use crate::record::decode::{self, Tally};
@@ -28,10 +29,16 @@ impl RawLog {
         let shader = shader.shader().clone();
         let layout = Layout {
             slots: 1,
-            slot_stride: wire::SLOT_BYTES as u32,
+            slot_stride: wire::LEAST_SLOT_STRIDE,
             sites: shader.sites().len() as u32,
             record_words: options.log_words(),
             spare_words: spare_words(&shader).min(wire::MAX_LOG_BYTES / 4) as u32,
+            // With the default `log_size`, the buffer must stay within WebGPU's default limits.
+            shadow_words: if needs_shadow(&shader) {
+                options.shadow_words().min(options.log_words().max(1 << 18) / 2)
+            } else {
+                0
+            },
         };
         let (kind, stages) = match stage {
             Stage::Compute => (PassKind::Compute, &[Stage::Compute][..]),
@@ -39,7 +46,7 @@ impl RawLog {
         };
         let level = shader.files().find_map(|file| options.lowest_level(file.name()));
         let stages: Vec<_> = stages.iter().map(|&stage| StageConfig { stage, first_site: 0, level }).collect();
-        let start = bytemuck::cast_slice(&layout.slot_words(0, &stages, &options.filter)).to_vec();
+        let start = bytemuck::cast_slice(&layout.slot_words(0, &stages, &options.filter, Default::default())).to_vec();
         Self { shader, layout, start, kind }
     }
 

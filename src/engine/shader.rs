@@ -15,12 +15,14 @@ pub struct Abilities {
     pub early_depth: bool,
     /// Whether its driver runs on the CPU.
     pub software: bool,
+    /// Its limit on workgroup memory. Without it, that of every WebGPU device is assumed.
+    pub workgroup_bytes: Option<u32>,
 }
 
 /// Rewrites a shader for a device.
 pub fn rewrite(name: &str, source: &str, options: &Options, device: Abilities) -> Result<Instrumented, ShaderError> {
-    let Abilities { vertex_writes, early_depth, software } = device;
-    let target = Target { software };
+    let Abilities { vertex_writes, early_depth, software, workgroup_bytes } = device;
+    let target = Target { software, workgroup_bytes };
     instrument_wgsl_with(name, source, &Options { vertex_writes, early_depth, target, ..options.clone() })
 }
 
@@ -84,6 +86,21 @@ impl<'a> Entry<'a> {
     pub fn names_immediate(&self) -> bool {
         let mut words = self.instrumented.shader().source().split(|c: char| !c.is_alphanumeric() && c != '_');
         words.any(|word| word == "immediate")
+    }
+
+    /// The storage bindings that it uses and may write to, in order.
+    pub fn writable_bindings(&self) -> Vec<Binding> {
+        let (module, info) = self.instrumented.module();
+        let is_writable = |space| matches!(space, naga::AddressSpace::Storage { access } if access.contains(naga::StorageAccess::STORE));
+        let used =
+            module.global_variables.iter().filter(|(handle, _)| !info.get_entry_point(self.index)[*handle].is_empty());
+        let places = used.filter(|(_, global)| is_writable(global.space)).filter_map(|(_, global)| global.binding);
+        let mut bindings: Vec<_> = places
+            .map(|place| Binding { group: place.group, binding: place.binding })
+            .filter(|&binding| self.instrumented.binding() != Some(binding))
+            .collect();
+        bindings.sort_by_key(|place| (place.group, place.binding));
+        bindings
     }
 
     /// Adds what an automatic layout would hold for it, the log aside.

@@ -18,6 +18,7 @@ pub(crate) fn wanted_features(offered: wgpu::Features) -> wgpu::Features {
 pub(super) fn abilities(device: &wgpu::Device) -> Abilities {
     Abilities {
         software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
+        workgroup_bytes: Some(device.limits().max_compute_workgroup_storage_size),
         vertex_writes: device.features().contains(wgpu::Features::VERTEX_WRITABLE_STORAGE),
         early_depth: device.features().contains(wgpu::Features::SHADER_EARLY_DEPTH_TEST),
     }

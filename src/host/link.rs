@@ -196,6 +196,9 @@ impl<'a> Request<'a> {
         if (id + 1).is_power_of_two() {
             super::exit::renew_handler();
         }
-        Pipeline::new(PipelineInfo::new(id, self.label, shaders), access)
+        let info = PipelineInfo::new(id, self.label, shaders);
+        let checked = self.entries().filter(|(_, entry)| info.has_shadow() && entry.stage == Some(Stage::Compute));
+        let writable = checked.flat_map(|(_, entry)| entry.writable_bindings()).collect();
+        Pipeline::new(info, access, writable)
     }
 }

@@ -17,6 +17,7 @@
 //! the other is held. Every other mutex guards one list for a few lines, and nothing is locked inside it.
 
 mod adapter;
+mod aliasing;
 #[cfg(not(target_family = "wasm"))]
 mod background;
 mod binder;
@@ -42,11 +43,13 @@ mod texture;
 mod wait;
 
 pub(crate) use adapter::wanted_features;
+pub(crate) use aliasing::GroupBuffers;
 pub(crate) use binder::{Binder, Change};
 pub(crate) use driver::{Driver, PendingPass};
 pub use error::{PipelineError, ReadError};
 pub use explicit::{
-    ComputePass, ComputePipeline, Debugger, PipelineLayout, RenderPass, RenderPipeline, ShaderModule, Tracked,
+    BindGroup, ComputePass, ComputePipeline, Debugger, PipelineLayout, RenderPass, RenderPipeline, ShaderModule,
+    Tracked,
 };
 pub(crate) use gpu::ready_now;
 pub(crate) use layout::Layout;

@@ -3,16 +3,21 @@
 use std::num::NonZeroU64;
 use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
 use super::gpu::Gpu;
 use crate::compat::wgpu;
 use crate::engine::{BufferUse, PipelineInfo, Placement, silent_log};
+use crate::options::Binding;
 use crate::record::Stage;
+use crate::record::shadow::Aliases;
 
 /// Less than any window and more than any shader needs. Stating it spares wgpu a check at each draw.
 const MIN_BINDING_SIZE: Option<NonZeroU64> = NonZeroU64::new(4096);
 
 /// Where a pipeline takes the log.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Access {
     pub placement: Placement,
     /// The layout of that group.
@@ -38,11 +43,24 @@ pub(crate) struct Pipeline {
     /// What it binds in a pass that is never read: a buffer, and the bind group for it.
     silent_log: OnceLock<wgpu::Buffer>,
     pub(super) silent_group: OnceLock<wgpu::BindGroup>,
+    /// The bindings that it can write to, if it checks for races.
+    pub(super) writable: Vec<Binding>,
+    /// Itself, for each way in which those have overlapped. Their slots differ.
+    aliased: Mutex<FxHashMap<Aliases, Arc<Self>>>,
 }
 
 impl Pipeline {
-    pub(super) fn new(info: Arc<PipelineInfo>, access: Option<Access>) -> Arc<Self> {
-        Arc::new(Self { info, access, silent_log: OnceLock::new(), silent_group: OnceLock::new() })
+    pub(super) fn new(info: Arc<PipelineInfo>, access: Option<Access>, writable: Vec<Binding>) -> Arc<Self> {
+        let (silent_log, silent_group, aliased) = Default::default();
+        Arc::new(Self { info, access, silent_log, silent_group, writable, aliased })
+    }
+
+    pub(super) fn with_aliases(self: &Arc<Self>, aliases: Aliases, new_id: impl FnOnce() -> u64) -> Arc<Self> {
+        if aliases.bytes == 0 {
+            return self.clone();
+        }
+        let make = || Self::new(self.info.with_aliases(new_id(), aliases), self.access.clone(), Vec::new());
+        self.aliased.lock().entry(aliases).or_insert_with(make).clone()
     }
 
     /// The group that the log takes.

@@ -1,13 +1,15 @@
 //! Follows one pass while it is encoded, and gives each dispatch or draw a slot.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
+use super::aliasing::{BoundGroups, GroupBuffers};
 use super::driver::{Driver, PendingPass};
 use super::gpu::{BoundRun, Objects};
 use super::pipeline::Pipeline;
 use crate::compat::wgpu;
 use crate::engine::{Addressing, EncodedPass, Timestamps};
-use crate::record::PassKind;
+use crate::record::{PassKind, printable};
 
 /// What to bind for one dispatch or draw.
 pub(super) struct Slot<'a> {
@@ -33,6 +35,10 @@ pub(crate) struct Recorder {
     /// An index into `used`.
     current: Option<usize>,
     commands: u32,
+    /// In a compute pass under `check=races`, the program's buffers.
+    groups: Option<BoundGroups>,
+    /// The current pipeline, if it checks for races and has bindings that may overlap.
+    may_alias: Option<Arc<Pipeline>>,
 }
 
 impl Recorder {
@@ -53,12 +59,13 @@ impl Recorder {
     /// For commands whose log is never read.
     pub fn silent(driver: &Arc<Driver>) -> Self {
         let pending = PendingPass { driver: driver.clone(), pass: None };
-        Self { pending, queries: None, used: Vec::new(), current: None, commands: 0 }
+        Self { pending, queries: None, used: Vec::new(), current: None, commands: 0, groups: None, may_alias: None }
     }
 
     fn begin(driver: &Arc<Driver>, label: Option<&str>, kind: PassKind, timestamps: Timestamps) -> Self {
         let mut recorder = Self::silent(driver);
         let Some(settings) = driver.shared.lock().engine.pass_settings() else { return recorder };
+        recorder.groups = (kind == PassKind::Compute && settings.checks_races()).then(BoundGroups::default);
         let now_ns = driver.shared.now_ns();
         let with_queries = |pass: EncodedPass, objects: &mut Objects| {
             (pass.queries().map(|(set, first)| (objects.query_sets[&set].clone(), first)), Some(pass))
@@ -89,6 +96,35 @@ impl Recorder {
 
     /// `None` stands for a pipeline that the debugger does not know.
     pub(super) fn set_pipeline(&mut self, pipeline: Option<&Arc<Pipeline>>) {
+        self.may_alias = pipeline.filter(|pipeline| pipeline.writable.len() > 1).cloned();
+        self.use_pipeline(pipeline);
+    }
+
+    /// The program has set a group. `buffers` is asked only if they matter.
+    #[inline]
+    pub(crate) fn set_buffers(&mut self, index: u32, buffers: impl FnOnce() -> Option<GroupBuffers>, offsets: &[u32]) {
+        if let Some(groups) = &mut self.groups {
+            groups.set(index, buffers(), offsets);
+        }
+    }
+
+    /// Changes to the form of the pipeline whose slots say how its bindings now overlap.
+    #[cold]
+    fn follow_aliases(&mut self, pipeline: &Arc<Pipeline>) {
+        let driver = &self.pending.driver;
+        let aliases = self.groups.as_ref().and_then(|groups| groups.aliases(&pipeline.writable));
+        if aliases.is_none() && self.pending.pass.is_some() {
+            driver.shared.note(format!(
+                "{}: check=races takes its bindings for different buffers, since it cannot see them all; \
+                 with the explicit runtime, make bind groups with Debugger::create_bind_group",
+                printable(pipeline.info.shader_name())
+            ));
+        }
+        let aliased = pipeline.with_aliases(aliases.unwrap_or_default(), || driver.pipelines.fetch_add(1, Relaxed));
+        self.use_pipeline(Some(&aliased));
+    }
+
+    fn use_pipeline(&mut self, pipeline: Option<&Arc<Pipeline>>) {
         self.current = pipeline.and_then(|pipeline| {
             if pipeline.access.is_some()
                 && let Some(known) = self.used.iter().rposition(|used| Arc::ptr_eq(&used.pipeline, pipeline))
@@ -145,6 +181,9 @@ impl Recorder {
     #[inline]
     fn next_slot(&mut self) -> Option<u32> {
         let command = self.count_command();
+        if let Some(pipeline) = self.may_alias.clone() {
+            self.follow_aliases(&pipeline);
+        }
         let (used, PendingPass { driver, pass }) = (&mut self.used[self.current?], &mut self.pending);
         let pass = pass.as_mut()?;
         if used.slots.as_ref().is_none_or(|slots| slots.run.slots.is_empty()) {

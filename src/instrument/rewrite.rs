@@ -177,6 +177,7 @@ impl Rewrite<'_> {
         let unknown = request.allowed.unknown.iter().filter(|_| !request.options.off);
         (self.at_lines(plan.muted.iter().map(|site| site.line), &muted).into_iter())
             .chain(self.at_lines(plan.missing.iter().map(line), missing))
+            .chain(plan.unchecked.iter().filter_map(|(place, warning)| self.at_lines([line(place)], warning)))
             .chain(unknown.filter_map(|(comment, warning)| self.at_lines([line(comment)], &printable(warning))))
             .chain(self.source.origin.malformed().and_then(|(line, warning)| self.at_lines([line], &warning)))
             .collect()

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::order::Unordered;
+use super::site::Piece;
 use super::wire::{self, Header};
 use super::{Command, Dropped, Kind, LineCount, Log, Pipeline, Shader, Stage};
 
@@ -131,6 +132,8 @@ impl Tally {
         for ((index, site), calls) in shader.sites().iter().enumerate().zip(counters) {
             if site.kind == Kind::Count {
                 log.counts.push(LineCount { shader: shader.clone(), site: index, count: calls });
+            } else if let (Kind::Note, [Piece::Text(text)], 1..) = (site.kind, &site.pieces[..], calls) {
+                log.note(format!("{}: {text}", shader.locate(site)));
             } else if calls > 0 {
                 let words = shader.fixed_words(index).unwrap_or(0) as u64;
                 let wanted = if site.kind.is_failure() { calls.min(wire::FAILURE_EXAMPLES as u64) } else { calls };

@@ -20,6 +20,7 @@ mod parts;
 mod party;
 mod pass;
 mod shader;
+pub(crate) mod shadow;
 mod shape;
 mod site;
 mod source;

@@ -38,7 +38,7 @@ impl Command {
         let shader = self.pipeline.shader(invocation.stage).ok_or("the record's stage has no shader")?;
         let site = shader.sites().get(site_index).filter(|_| site_index < 1 << wire::STAGE_SHIFT);
         let site = site.ok_or("the record's shader has no such site")?;
-        if site.kind == Kind::Count {
+        if matches!(site.kind, Kind::Count | Kind::Note) {
             return Err("the record's site is a counted block, which makes no records");
         }
 

@@ -64,6 +64,8 @@ named! {
         Barrier = "barrier",
         /// One statement of a recorded invocation.
         Step = "step",
+        /// Something that a check could not look at. It makes no records, but one of [`Log::notes`](super::Log::notes).
+        Note = "note",
     }
 }
 
@@ -75,7 +77,7 @@ impl Kind {
         match self {
             Self::Assert | Self::Hang | Self::Bounds | Self::Nan | Self::Division => true,
             Self::Input | Self::Overflow | Self::Race | Self::Barrier => true,
-            Self::Log | Self::Count | Self::Step => false,
+            Self::Log | Self::Count | Self::Step | Self::Note => false,
         }
     }
 }

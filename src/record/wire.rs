@@ -1,7 +1,7 @@
 //! The layout of the log buffer. `instrument/support/log.wgsl` is its other half.
 //!
 //! ```text
-//! | slots | header | site counters | records | slack | spare records | slack | padding |
+//! | slots | header | site counters | records | slack | spare records | slack | shadow | padding |
 //! ```
 //!
 //! A dispatch or draw binds a window that starts at its own *slot*, which says who it is, who prints,
@@ -16,10 +16,13 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::shadow::{self, Aliases};
 use super::{Filter, Level, Region, Stage};
 
 pub const SLOT_WORDS: usize = size_of::<Slot>() / 4;
-pub const SLOT_BYTES: u64 = SLOT_WORDS as u64 * 4;
+const SLOT_BYTES: u64 = SLOT_WORDS as u64 * 4;
+/// A slot, and the [`shadow::Map`] that follows it.
+pub const LEAST_SLOT_STRIDE: u32 = (size_of::<Slot>() + size_of::<shadow::Map>()) as u32;
 /// The word of a slot that a shader sets when a loop runs away. The host clears it before reuse.
 pub const SLOT_HUNG_WORD: usize = std::mem::offset_of!(Slot, hung) / 4;
 /// A site's counter is 64 bits, low word first.
@@ -91,7 +94,8 @@ pub struct Header {
     pub lost: [u32; 2],
     /// The same, for the records that no log could hold: not zero if there was one.
     pub oversized: u32,
-    pub unused: u32,
+    /// The highest key that `check=races` has spent. It outlasts a reset, as the shadow does.
+    pub keys: u32,
 }
 
 impl Header {
@@ -107,7 +111,7 @@ impl Header {
             cut: self.cut.max(other.cut),
             lost: if self.lost_words() > other.lost_words() { self.lost } else { other.lost },
             oversized: self.oversized.max(other.oversized),
-            unused: 0,
+            keys: self.keys.max(other.keys),
         }
     }
 }
@@ -118,7 +122,7 @@ pub const HEADER_WORDS: usize = size_of::<Header>() / 4;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Layout {
     pub slots: u32,
-    /// Bytes: at least [`SLOT_BYTES`], and a multiple of the device's storage offset alignment.
+    /// Bytes: at least [`LEAST_SLOT_STRIDE`], and a multiple of the device's storage offset alignment.
     pub slot_stride: u32,
     /// The site counters. Each pass has its own for each shader that it runs.
     pub sites: u32,
@@ -126,6 +130,8 @@ pub struct Layout {
     pub record_words: u32,
     /// At least the sum of what `spare_words` gives over the shaders that use the buffer.
     pub spare_words: u32,
+    /// `shadow_size`, in words, once a shader checks for races.
+    pub shadow_words: u32,
 }
 
 /// What a slot says about one stage of its pipeline.
@@ -168,9 +174,13 @@ impl Layout {
         })
     }
 
+    pub fn shadow_offset(&self) -> u64 {
+        self.areas()[1].end
+    }
+
     /// The size of the window that is bound at a slot.
     pub fn binding_size(&self) -> u64 {
-        self.areas()[1].end.next_multiple_of(16)
+        (self.shadow_offset() + 4 * u64::from(self.shadow_words)).next_multiple_of(16)
     }
 
     /// The size of the buffer, with room for the window of the last slot.
@@ -183,7 +193,13 @@ impl Layout {
     }
 
     /// The contents of a slot.
-    pub fn slot_words(&self, slot: u32, stages: &[StageConfig], filter: &Filter) -> [u32; SLOT_WORDS] {
+    pub fn slot_words(
+        &self,
+        slot: u32,
+        stages: &[StageConfig],
+        filter: &Filter,
+        aliases: Aliases,
+    ) -> [u32; 2 * SLOT_WORDS] {
         let mut who = [Who::default(); 3];
         let mut put = |index: usize, region: Region, level: u32, counters: u32| {
             // The GPU gets the last coordinate, so that a range to the very end leaves nobody out.
@@ -202,7 +218,8 @@ impl Layout {
         }
         // Shaders count on this entry's level being a zero that no compiler can see through.
         put(2, filter.workgroup.clone().unwrap_or(Region::ALL), 0, 0);
-        bytemuck::cast(Slot {
+        let shadow = shadow::Map::new(from_slot(self.shadow_offset()), self.shadow_words, self.slots, aliases);
+        let own: [u32; SLOT_WORDS] = bytemuck::cast(Slot {
             who,
             start: self.areas().map(|area| from_slot(area.start)),
             room: [self.record_words, self.spare_words],
@@ -210,7 +227,8 @@ impl Layout {
             header: from_slot(self.header_offset()),
             chosen: if *filter == Filter::default() { 0 } else { CHOSEN },
             hung: 0,
-        })
+        });
+        bytemuck::cast([own, bytemuck::cast(shadow)])
     }
 
     /// The records, and the spare records, written after `before` and up to `now`.

@@ -1,6 +1,7 @@
 //! Tests on shaders that are generated from seeds. `WGSL_DBG_SEEDS=A..B` chooses others than the first few.
 
 mod program;
+mod races;
 #[allow(dead_code, reason = "these tests use a part")]
 #[path = "../gpu/support.rs"]
 mod support;

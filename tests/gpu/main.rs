@@ -4,6 +4,7 @@ mod attach;
 mod deadline;
 mod layouts;
 mod memory;
+mod races;
 mod reading;
 mod shaders;
 mod support;

@@ -26,9 +26,10 @@ A setting, on top of those in WGSL_DBG. Repeat it for more.
   invocation=X[,Y[,Z]]  workgroup=X[,Y[,Z]]  pixel=X,Y  vertex=N  instance=N
                                 who prints; a number may be a range A..B
   log_size=64MiB                room for records
+  shadow_size=128MiB            room for check=races
   loop_budget=N|off  deadline=5s
                                 hang detection
-  check=bounds,nan,division|all  watch=FUNCTION.NAME  counts
+  check=bounds,nan,division,input,races,overflow|all  watch=FUNCTION.NAME  counts
                                 hunts that need no edit to the shader
   report=FILE                   also write .txt .md .json .jsonl .trace.json .html or .lcov
   binding=GROUP,BINDING         where `instrument` binds the log";

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::registry::Registry;
 use crate::compat::{self, wgpu};
 use crate::host::adapter::wanted_features;
+use crate::host::aliasing::GroupBuffers;
 use crate::host::driver::{Driver, PendingPass};
 use crate::host::handles;
 use crate::host::layout::Layout;
@@ -53,6 +54,7 @@ pub struct Debugger {
     pub(super) runtime: Arc<Runtime>,
     pub(super) modules: Registry<wgpu::ShaderModule, Module>,
     pub(super) layouts: Registry<wgpu::PipelineLayout, Layout>,
+    pub(super) bind_groups: Registry<wgpu::BindGroup, GroupBuffers>,
     /// See [`Debugger::on_submit`].
     pub(super) tripwire: wgpu::Buffer,
 }
@@ -89,6 +91,7 @@ impl Debugger {
             runtime: Runtime::new(guard, device.clone(), queue.clone(), &device.limits()),
             modules: Registry::default(),
             layouts: Registry::default(),
+            bind_groups: Registry::default(),
             tripwire: handles::mapped_buffer(),
         }
     }

@@ -1,5 +1,6 @@
 //! The explicit runtime: wgpu's own steps, made through a [`Debugger`].
 
+mod bind_group;
 mod debugger;
 mod layout;
 mod module;
@@ -8,6 +9,7 @@ mod pipelines;
 mod registry;
 mod tracked;
 
+pub use bind_group::BindGroup;
 pub use debugger::Debugger;
 pub use layout::PipelineLayout;
 pub use module::ShaderModule;

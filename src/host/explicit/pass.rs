@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use super::debugger::Debugger;
 use super::pipelines::{ComputePipeline, RenderPipeline};
+use super::registry::Registry;
 use crate::compat::wgpu;
 use crate::engine::PipelineInfo;
+use crate::host::aliasing::GroupBuffers;
 use crate::host::binder::{Binder, Change};
 use crate::host::driver::Submit;
 use crate::host::pipeline::Pipeline;
@@ -26,6 +28,7 @@ struct PassState<'a> {
     runtime: Arc<Runtime>,
     tripwire: wgpu::Buffer,
     binder: Binder<wgpu::BindGroup>,
+    bind_groups: Registry<wgpu::BindGroup, GroupBuffers>,
     /// The current pipeline, if the debugger made it.
     pipeline: Option<Arc<Pipeline>>,
     shared_group: Option<SharedGroup<'a>>,
@@ -34,7 +37,8 @@ struct PassState<'a> {
 impl PassState<'_> {
     fn new(debugger: &Debugger, recorder: Recorder) -> Self {
         let (runtime, tripwire) = (debugger.runtime.clone(), debugger.tripwire.clone());
-        Self { runtime, tripwire, binder: Binder::new(recorder, 0, Clone::clone), pipeline: None, shared_group: None }
+        let (binder, bind_groups) = (Binder::new(recorder, 0, Clone::clone), debugger.bind_groups.clone());
+        Self { runtime, tripwire, binder, bind_groups, pipeline: None, shared_group: None }
     }
 
     fn set_pipeline(&mut self, pipeline: Option<&Arc<Pipeline>>) {
@@ -58,7 +62,8 @@ impl PassState<'_> {
         };
         self.binder.restore(&mut set);
         // The group has the log's entry even when the pipeline is not ours.
-        let pipeline = self.pipeline.get_or_insert_with(|| Pipeline::new(PipelineInfo::new(u64::MAX, None, []), None));
+        let pipeline =
+            self.pipeline.get_or_insert_with(|| Pipeline::new(PipelineInfo::new(u64::MAX, None, []), None, Vec::new()));
         let resource = wgpu::BindingResource::Buffer(self.binder.recorder.next_window(pipeline));
         bind(at.group, Some(&make(wgpu::BindGroupEntry { binding: at.binding, resource })), offsets);
     }
@@ -102,6 +107,8 @@ macro_rules! pass {
                 let group = group.into();
                 self.raw.set_bind_group(index, group, offsets);
                 self.state.binder.set_bind_group(index, group, offsets);
+                let buffers = || Some((**self.state.bind_groups.get(group?)?).clone());
+                self.state.binder.recorder.set_buffers(index, buffers, offsets);
                 self.state.shared_group.take_if(|shared| shared.at.group == index);
             }
 
@@ -116,6 +123,7 @@ macro_rules! pass {
                 offsets: &[wgpu::DynamicOffset],
                 make: impl FnMut(wgpu::BindGroupEntry) -> wgpu::BindGroup + 'a,
             ) {
+                self.state.binder.recorder.set_buffers(at.group, || None, offsets);
                 self.state.shared_group = Some(SharedGroup { at, offsets: offsets.to_vec(), make: Box::new(make) });
             }
 

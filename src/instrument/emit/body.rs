@@ -62,8 +62,15 @@ impl<'e, 'p> Body<'e, 'p> {
     pub fn function(mut self, edits: &mut Edits) -> Result<()> {
         let (syntax, ..) = self.analysis.functions[self.id];
         for hook in self.take_hooks(syntax.id) {
-            if let Hook::Before(code) = hook {
-                edits.insert(syntax.body.inside.start, format!(" {code}"));
+            match hook {
+                Hook::Before(code) => edits.insert(syntax.body.inside.start, format!(" {code}")),
+                Hook::Parameter { after, text } => {
+                    self.analysis.source[*after]
+                        .ty
+                        .iter()
+                        .for_each(|ty| edits.insert(ty.span.end, format!(", {text}")));
+                }
+                _ => {}
             }
         }
         self.block(&syntax.body, edits)?;

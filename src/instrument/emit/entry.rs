@@ -7,6 +7,7 @@ use crate::instrument::analysis::module::Analysis;
 use crate::instrument::edits::Edits;
 use crate::instrument::output::EntryPoint;
 use crate::instrument::plan::module::{Plan, stage_of};
+use crate::instrument::plan::races;
 use crate::options::Options;
 use crate::record::Stage;
 
@@ -50,7 +51,7 @@ pub fn start(
             format!(" _dbg_vertex({vertex}, {});", input(BuiltIn::InstanceIndex, "instance_index", "u32"))
         }
     };
-    let can_fail = uses.asserts || uses.checks > 0;
+    let can_fail = uses.asserts || uses.races || uses.checks > 0;
     let group = (stage == Stage::Compute && (uses.prints || can_fail))
         .then(|| input(BuiltIn::WorkGroupId, "workgroup_id", "vec3<u32>"));
     if uses.prints {
@@ -63,6 +64,11 @@ pub fn start(
     code += if uses.guards && plan.asks_at_start { " _dbg_ask();" } else { "" };
     code += if uses.asserts { " _dbg_choose();" } else { "" };
     code += if uses.checks > 0 { " _dbg_start_checks();" } else { "" };
+    if uses.races && stage == Stage::Compute {
+        let lane = input(BuiltIn::LocalInvocationIndex, "local_invocation_index", "u32");
+        let groups = input(BuiltIn::NumWorkGroups, "num_workgroups", "vec3<u32>");
+        code += &format!(" {}({lane}, {groups});", races::start_name(id));
+    }
     edits.insert(syntax.parameters_start, added);
     edits.insert(syntax.body.inside.start, code);
     described

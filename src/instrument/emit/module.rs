@@ -20,8 +20,11 @@ pub fn emit(
     generated: &mut Generated,
 ) -> Result<(Edits, Vec<EntryPoint>)> {
     let any = |has: fn(&Uses) -> bool| plan.functions.iter().any(|function| has(&function.uses));
-    let reports =
-        [(any(|uses| uses.checks > 0), "_dbg_report_checks(); "), (any(|uses| uses.guards), "_dbg_report_hang(); ")];
+    let reports = [
+        (any(|uses| uses.races), "_dbg_report_races(); "),
+        (any(|uses| uses.checks > 0), "_dbg_report_checks(); "),
+        (any(|uses| uses.guards), "_dbg_report_hang(); "),
+    ];
     let reports: String = reports.into_iter().filter(|(is_needed, _)| *is_needed).map(|(_, call)| call).collect();
     generated.define("_dbg_report", format!("fn _dbg_report() {{ {reports}}}"));
 

@@ -6,7 +6,7 @@ use naga::proc::TypeResolution;
 
 use crate::instrument::analysis::ir::Value;
 use crate::instrument::span::Span;
-use crate::instrument::syntax::tree::NodeId;
+use crate::instrument::syntax::tree::{DeclarationId, NodeId};
 use crate::record::{Scalar, Site};
 
 /// All that the features want of one function.
@@ -21,6 +21,8 @@ pub struct FunctionPlan {
     pub marks: BTreeMap<i64, String>,
     /// Whether it calls `enable_log`.
     pub enables: bool,
+    /// Whether it has code of `check=races`, or calls a function that does.
+    pub has_races: bool,
     /// The words in the longest record of its findings.
     pub finding_words: usize,
     /// What a feature needed and naga's module did not show.
@@ -41,6 +43,11 @@ pub enum Hook {
     },
     /// Evaluates the indices in an assignment's target first, so that other hooks can name the target.
     HoistIndices,
+    /// One more parameter of the function, after one of its own.
+    Parameter {
+        after: DeclarationId,
+        text: String,
+    },
     Loop(LoopHook),
     Check(Box<Check>),
 }

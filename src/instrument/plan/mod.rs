@@ -11,3 +11,4 @@ pub mod module;
 mod payload;
 pub mod planner;
 pub mod prints;
+pub mod races;

@@ -8,6 +8,7 @@ use super::guards::survey::Survey;
 use super::hook::{FunctionPlan, Hook};
 use super::planner::{Planner, Request};
 use super::prints::watch::Watched;
+use super::races::Races;
 use super::{checks, counts, guards, prints};
 use crate::instrument::analysis::effects;
 use crate::instrument::analysis::function::FunctionAnalysis;
@@ -30,6 +31,8 @@ pub struct Plan {
     /// The sites that a stage which cannot write to the log would have had.
     pub muted: Vec<Site>,
     pub missing: Vec<Span>,
+    /// What `check=races` leaves out, each with a place.
+    pub unchecked: Vec<(Span, String)>,
     /// Whether an invocation asks about hangs when it starts, since its loops do not.
     pub asks_at_start: bool,
 }
@@ -53,6 +56,7 @@ pub struct Uses {
     /// It calls `enable_log`.
     pub enables: bool,
     pub guards: bool,
+    pub races: bool,
     /// Its checks, once every call is inlined.
     pub checks: usize,
     /// It has a `discard`, before which the findings must be written.
@@ -61,7 +65,7 @@ pub struct Uses {
 
 impl Uses {
     pub fn has_findings(self) -> bool {
-        self.guards || self.checks > 0
+        self.guards || self.races || self.checks > 0
     }
 
     fn add(&mut self, more: Self) {
@@ -88,7 +92,7 @@ fn can_log(stage: ShaderStage, options: &Options) -> bool {
 }
 
 /// The features, in the order in which their hooks apply.
-fn plan_function(mut planner: Planner, survey: Option<&Survey>) -> Result<FunctionPlan> {
+fn plan_function(mut planner: Planner, survey: Option<&Survey>, races: &mut Races) -> Result<FunctionPlan> {
     let is_live = survey.is_some();
     if is_live {
         counts::plan(&mut planner);
@@ -100,6 +104,7 @@ fn plan_function(mut planner: Planner, survey: Option<&Survey>) -> Result<Functi
     }
     if let Some(survey) = survey {
         checks::plan(&mut planner);
+        races.plan(&mut planner);
         guards::code::plan(&mut planner, survey);
     }
     Ok(planner.plan)
@@ -115,12 +120,13 @@ impl Plan {
             effects::reached(&analysis.effects, ids.clone().filter(is_root))
         };
         let (by_loggers, by_muted) = (reached(true), reached(false));
-        let survey = Survey::of(&functions, options);
+        let (survey, mut races) = (Survey::of(&functions, options), Races::new(analysis, options));
 
         let (mut plan, mut finding_words) = (Self { asks_at_start: survey.is_crowded, ..Self::default() }, 1);
         for facts in &functions {
             let first_site = plan.sites.len();
-            let mut make = |survey| plan_function(Planner::new(facts, request, generated, first_site), survey);
+            let mut make =
+                |survey| plan_function(Planner::new(facts, request, generated, first_site), survey, &mut races);
             let is_live = !options.off && (by_loggers[facts.id] || !by_muted[facts.id]);
             let own = make(is_live.then_some(&survey))?;
             let uses = uses(facts, &own, is_live.then_some(&plan.functions));
@@ -143,6 +149,8 @@ impl Plan {
         plan.report_at_discards(&functions);
 
         guards::verdict::define(generated);
+        races.define(analysis.module(), options, generated);
+        plan.unchecked = races.unchecked;
         generated.constant("UNITS", analysis.probe.has_units);
         generated.constant("FINDING_WORDS", format!("{finding_words}u"));
         generated.constant("SITE_MASK_WORDS", format!("{}u", plan.sites.len() / 32 + 1));
@@ -171,11 +179,12 @@ impl Plan {
 fn uses(facts: &FunctionAnalysis, plan: &FunctionPlan, earlier: Option<&Vec<Planned>>) -> Uses {
     let has = |kind| plan.sites.iter().any(|site| site.kind == kind);
     let mut uses = Uses {
-        log: !plan.sites.is_empty(),
+        log: !plan.sites.is_empty() || plan.has_races,
         prints: has(Kind::Log),
         asserts: has(Kind::Assert),
         enables: plan.enables,
         guards: has(Kind::Hang),
+        races: plan.has_races,
         checks: plan.hooks.iter().filter(|(_, hook)| matches!(hook, Hook::Check(_))).count(),
         reports_at_discard: false,
     };

@@ -21,6 +21,11 @@ impl Generated {
         self.definitions.push(Definition { name: name.to_owned(), code });
     }
 
+    /// Adds the support code of `check=races`, which other modules need not pay for.
+    pub fn add_race_support(&mut self) {
+        self.definitions.extend_from_slice(&library::RACES);
+    }
+
     pub fn constant(&mut self, name: &str, value: impl std::fmt::Display) {
         self.definitions.push(Definition::constant(name, value));
     }

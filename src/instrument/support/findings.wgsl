@@ -50,17 +50,22 @@ fn _dbg_write(finding: _dbg_Finding, has_room: bool) {
 
 fn _dbg_report_hang() { if _dbg_hang.head != 0u { _dbg_halt(); _dbg_write(_dbg_hang, false); } }
 
+// Counts each site that has a bit in `mask`, but for `written`.
+fn _dbg_count_others(mask: array<u32, _dbg_SITE_MASK_WORDS>, written: u32) {
+    var failed = mask;
+    for (var word = 0u; word < _dbg_SITE_MASK_WORDS; word++) {
+        for (var bits = failed[word]; bits != 0u; bits &= bits - 1u) {
+            let site = 32u * word + countTrailingZeros(bits);
+            if site != written { _dbg_count(site); }
+        }
+    }
+}
+
 // The first failure has a record, which counts it. The others are only counted.
 fn _dbg_report_checks() {
     if _dbg_check.head != 0u {
         _dbg_choose();
         _dbg_write(_dbg_check, _dbg_has_room(_dbg_out.map));
-        var failed = _dbg_failed;
-        for (var word = 0u; word < _dbg_SITE_MASK_WORDS; word++) {
-            for (var bits = failed[word]; bits != 0u; bits &= bits - 1u) {
-                let site = 32u * word + countTrailingZeros(bits);
-                if site != _dbg_site(_dbg_check.head) { _dbg_count(site); }
-            }
-        }
+        _dbg_count_others(_dbg_failed, _dbg_site(_dbg_check.head));
     }
 }

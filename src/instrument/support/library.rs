@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use crate::instrument::span::Span;
 use crate::instrument::syntax::token::{self, Lexed};
 use crate::instrument::syntax::{self, names::PREFIX};
+use crate::record::shadow::{self, Aliases, Map};
 use crate::record::wire::{self, Header};
 
 /// One declaration of ours.
@@ -69,6 +70,30 @@ pub static COMMON: LazyLock<Vec<Definition>> = LazyLock::new(|| {
         .map(|(name, value)| Definition::constant(name, format!("{value}u")))
         .chain(definitions(&files))
         .collect()
+});
+
+/// What `check=races` uses.
+pub static RACES: LazyLock<Vec<Definition>> = LazyLock::new(|| {
+    let aliases = offset_of!(Map, aliases);
+    let offsets = [
+        ("KEYS", offset_of!(Header, keys)),
+        ("BASES", offset_of!(Map, bases)),
+        ("POOL", offset_of!(Map, pool)),
+        ("POOL_WORDS", offset_of!(Map, pool_words)),
+        ("CELLS", offset_of!(Map, cells)),
+        ("CELL_WORDS", offset_of!(Map, cell_words)),
+        ("ALIASED_BYTES", aliases + offset_of!(Aliases, bytes)),
+        ("ALIASES", aliases + offset_of!(Aliases, addresses)),
+    ];
+    let words = offsets.into_iter().map(|(name, bytes)| (name, bytes / 4));
+    (words.chain([
+        ("MOST_ALIASES", shadow::MOST_ALIASES),
+        ("REGIONS", shadow::REGIONS as usize),
+        ("HEAD_WORDS", wire::RECORD_HEAD_WORDS),
+    ]))
+    .map(|(name, value)| Definition::constant(name, format!("{value}u")))
+    .chain(definitions(&[include_str!("races.wgsl"), include_str!("race_shadow.wgsl")]))
+    .collect()
 });
 
 pub static BUILT_INS: LazyLock<Vec<Definition>> = LazyLock::new(|| definitions(&[include_str!("built_ins.wgsl")]));

@@ -12,11 +12,12 @@ pub const PREFIX: &str = "_dbg_";
 /// The predeclared names that our code uses. A test holds the support code to this list.
 #[rustfmt::skip]
 const PREDECLARED: &[&str] = &[
-    "array", "arrayLength", "atomic", "atomicAdd", "atomicLoad", "atomicMin", "atomicStore", "atomicSub", "bitcast",
-    "bool", "countTrailingZeros", "f16", "f32", "f64", "function", "i16", "i32", "i64", "immediate", "mat2x2",
-    "mat2x3", "mat2x4", "mat3x2", "mat3x3", "mat3x4", "mat4x2", "mat4x3", "mat4x4", "max", "min", "private", "ptr",
-    "read", "read_write", "select", "storage", "subgroupMax", "textureDimensions", "textureNumLayers",
-    "textureNumLevels", "textureNumSamples", "u16", "u32", "u64", "vec2", "vec3", "vec4", "write",
+    "array", "arrayLength", "atomic", "atomicAdd", "atomicCompareExchangeWeak", "atomicLoad", "atomicMax", "atomicMin",
+    "atomicStore", "atomicSub", "bitcast", "bool", "countLeadingZeros", "countTrailingZeros", "f16", "f32", "f64",
+    "function", "i16", "i32", "i64", "immediate", "mat2x2", "mat2x3", "mat2x4", "mat3x2", "mat3x3", "mat3x4", "mat4x2",
+    "mat4x3", "mat4x4", "max", "min", "private", "ptr", "read", "read_write", "select", "storage", "storageBarrier",
+    "subgroupMax", "subgroupMin", "textureDimensions", "textureNumLayers", "textureNumLevels", "textureNumSamples",
+    "u16", "u32", "u64", "vec2", "vec3", "vec4", "workgroup", "workgroupBarrier", "write",
 ];
 
 /// Whether our code may need this name to mean something else than what the user declares.

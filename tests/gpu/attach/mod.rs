@@ -9,7 +9,7 @@ mod front_doors;
 mod handle;
 mod passes;
 mod profile;
-mod rig;
+pub mod rig;
 mod room;
 #[cfg(target_os = "linux")]
 mod soak;

@@ -38,6 +38,11 @@ fn checks() {
 }
 
 #[test]
+fn race_free_shaders() {
+    check("races", true);
+}
+
+#[test]
 fn hangs_and_asserts() {
     check("hang", false);
 }
