@@ -108,7 +108,10 @@ fn compile(source: &str, settings: &str) -> Duration {
     }
     queue.submit([encoder.finish()]);
     gpu::wait(&device);
-    clock() - start
+    let took = clock() - start;
+    // Buffers of zeros make findings, which would otherwise be printed.
+    dbg.read().unwrap();
+    took
 }
 
 /// A buffer for each binding of the shader, which must use them all.

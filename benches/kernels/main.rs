@@ -88,9 +88,11 @@ fn main() {
     gpu::announce(&bench.device);
     let plain = |title: &str, kernel: &str| Group::new(title).case("plain", bench.case(kernel, "off"));
 
-    for (name, kernel) in
-        [("tiled matmul", include_str!("tiled_matmul.wgsl")), ("tight loop", include_str!("tight_loop.wgsl"))]
-    {
+    for (name, kernel) in [
+        ("tiled matmul", include_str!("tiled_matmul.wgsl")),
+        ("tight loop", include_str!("tight_loop.wgsl")),
+        ("escape time", include_str!("escape.wgsl")),
+    ] {
         plain(&format!("guards: {name}"), kernel).case("guarded", bench.case(kernel, "")).run(ROUNDS);
     }
 
@@ -111,7 +113,8 @@ fn main() {
     ] {
         let mut group = plain(&format!("checks: {name}"), kernel)
             .case("check=bounds", bench.case(kernel, "check=bounds"))
-            .case("check=all", bench.case(kernel, "check=all"));
+            .case("check=bounds,nan,division", bench.case(kernel, "check=bounds,nan,division"))
+            .case("the same, and input", bench.case(kernel, "check=bounds,nan,division,input"));
         if let Some(validated) = &validated {
             group = group.case("GPU-assisted validation", validated.case(kernel, "off"));
         }

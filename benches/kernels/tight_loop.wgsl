@@ -1,4 +1,4 @@
-// One multiply-add a trip, in a loop that nothing proves finite.
+// One multiply-add a trip, in a loop that counts down.
 @compute @workgroup_size(16, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let n = size;

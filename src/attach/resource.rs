@@ -25,7 +25,7 @@ pub(super) struct Texture {
 pub(super) struct BindGroup {
     pub(super) raw: DispatchBindGroup,
     _memory: Vec<Arc<Registration>>,
-    /// Under `check=races`.
+    /// Under `check=races` and `check=input`.
     pub(super) buffers: Option<GroupBuffers>,
 }
 debug_as_raw!(Buffer, Texture, BindGroup);
@@ -124,7 +124,8 @@ impl BindGroup {
             entries: &entries,
         });
         let layout = desc.layout.as_custom::<BindGroupLayout>().map(|layout| &*layout.entries);
-        let buffers = device.driver().shared.options().check.races.then(|| GroupBuffers::new(&entries, layout));
+        let check = device.driver().shared.options().check;
+        let buffers = (check.races || check.input).then(|| GroupBuffers::new(&entries, layout));
         DispatchBindGroup::custom(Self { raw, _memory: held_memory(desc.entries), buffers })
     }
 }

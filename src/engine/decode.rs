@@ -70,6 +70,10 @@ impl<B: Deref<Target = [u8]>> Arrival<B> {
             log.dropped[first_dropped..].iter_mut().for_each(|dropped| dropped.enough_bytes = enough);
             failures = failures.saturating_add(tally.failures);
         }
+        for (pass, decoded) in read.submissions.iter().flat_map(|submission| &submission.passes).zip(&mut log.passes) {
+            pass.misfits.iter().for_each(|misfit| misfit.add_to(decoded));
+            failures = failures.saturating_add(pass.misfits.len() as u64);
+        }
         log.normalise(0);
         (Batch::new(log, failures, logged_bytes), Receipt { read, decoder })
     }

@@ -122,7 +122,7 @@ impl DeviceState {
         };
         let prints = settings.options.prints_in(label.unwrap_or_default(), settings.frame);
         let (label, pipelines, claims) = (label.map(Arc::from), Vec::new(), Vec::new());
-        EncodedPass { label, kind, settings, prints, encoded_ns: now_ns, timer, pipelines, claims }
+        EncodedPass { label, kind, settings, prints, encoded_ns: now_ns, timer, pipelines, claims, misfits: Vec::new() }
     }
 
     /// Slots for the next dispatches or draws of `pipeline`. Ask again only when they are used up.

@@ -11,6 +11,7 @@
 //! This module is public only for the npm package's crate. It may change in any release.
 #![allow(missing_docs, reason = "it is no part of the documented interface")]
 
+mod bindings;
 mod buffer;
 mod buffers;
 mod decode;
@@ -34,6 +35,7 @@ mod stats;
 mod tests;
 mod watches;
 
+pub use bindings::BindingCheck;
 pub use buffer::SlotRun;
 pub use buffers::silent_log;
 pub use decode::{Arrival, Receipt};

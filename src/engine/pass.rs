@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::bindings::Misfit;
 use super::ops::{BufferId, QuerySetId};
 use super::pipeline::PipelineInfo;
 use crate::options::Options;
@@ -20,6 +21,10 @@ pub struct PassSettings {
 impl PassSettings {
     pub fn checks_races(&self) -> bool {
         self.options.check.races
+    }
+
+    pub fn checks_input(&self) -> bool {
+        self.options.check.input
     }
 }
 
@@ -74,6 +79,7 @@ pub struct EncodedPass {
     pub(super) timer: Timer,
     pub(super) pipelines: Vec<Arc<Pipeline>>,
     pub(super) claims: Vec<Claim>,
+    pub(super) misfits: Vec<Misfit>,
 }
 
 impl EncodedPass {

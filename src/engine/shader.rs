@@ -1,12 +1,15 @@
 //! The runtimes' side of the rewriter. Every runtime calls it through [`rewrite`].
 
 use std::hash::BuildHasher;
+use std::time::Duration;
 
 use super::placement::Usage;
 pub use crate::instrument::blank_calls;
-use crate::instrument::{Instrumented, ShaderError, instrument_wgsl_with};
+use crate::instrument::{Instrumented, OpenArray, ShaderError, instrument_wgsl_with};
 use crate::options::{Binding, Options, Target};
-use crate::record::Stage;
+use crate::record::{Stage, printable};
+
+const SLOW_PIPELINE: Duration = Duration::from_secs(3);
 
 /// What a device lets a shader do.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,6 +62,19 @@ pub fn refusal(error: &ShaderError) -> String {
     format!("{lines}alias wgsl_dbg = found_a_mistake_on_this_line; // {}", error.message())
 }
 
+/// What to say at once of an instrumented pipeline that took this long to make, if that is long.
+pub fn slow_pipeline(label: Option<&str>, shader: &str, took: Duration) -> Option<String> {
+    let label = label.filter(|label| !label.is_empty()).map(|label| format!(" {label:?}")).unwrap_or_default();
+    (took > SLOW_PIPELINE).then(|| {
+        format!(
+            "{}: the driver took {} s to compile the pipeline{label} with the debugger's code in it; \
+             narrow that with shader=, with fewer kinds in check=, or with `// dbg: allow(...)`",
+            printable(shader),
+            took.as_secs()
+        )
+    })
+}
+
 /// The entry point that one stage of a pipeline runs.
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
@@ -103,6 +119,16 @@ impl<'a> Entry<'a> {
         bindings
     }
 
+    /// The arrays that it uses whose bindings `check=input` judges.
+    pub(super) fn open_arrays(&self) -> impl Iterator<Item = (Binding, OpenArray)> {
+        let ((module, info), index) = (self.instrumented.module(), self.index);
+        let used = move |array: &&OpenArray| !info.get_entry_point(index)[array.variable].is_empty();
+        self.instrumented.open_arrays.iter().filter(used).filter_map(|&array| {
+            let naga::ResourceBinding { group, binding } = module.global_variables[array.variable].binding?;
+            Some((Binding { group, binding }, array))
+        })
+    }
+
     /// Adds what an automatic layout would hold for it, the log aside.
     pub fn add_usage(&self, usage: &mut Usage) {
         let (module, info) = self.instrumented.module();
@@ -116,5 +142,17 @@ impl<'a> Entry<'a> {
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_slow_pipeline_is_named() {
+        assert_eq!(slow_pipeline(Some("opaque"), "pbr.wgsl", Duration::from_secs(2)), None);
+        let said = slow_pipeline(Some("opaque"), "pbr.wgsl", Duration::from_millis(12_400)).unwrap();
+        assert!(said.starts_with("pbr.wgsl: the driver took 12 s to compile the pipeline \"opaque\" with"), "{said}");
     }
 }

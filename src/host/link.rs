@@ -3,13 +3,16 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use web_time::Instant;
+
+use super::console;
 use super::driver::Driver;
 use super::layout::Layout;
 use super::module::Module;
 use super::pipeline::{Access, Pipeline, layout_entry, visibility};
 use crate::compat::wgpu;
-use crate::engine::shader::Entry;
-use crate::engine::{Addressing, NoRoom, PipelineInfo, Placement, Policy, Preference, Usage, place};
+use crate::engine::shader::{Entry, slow_pipeline};
+use crate::engine::{Addressing, BindingCheck, NoRoom, PipelineInfo, Placement, Policy, Preference, Usage, place};
 use crate::options::Binding;
 use crate::record::Stage;
 
@@ -23,6 +26,7 @@ pub(crate) struct Request<'a> {
     pub stages: Vec<StageRequest<'a>>,
     pub vertex_buffers: u32,
     pub alpha_to_coverage: bool,
+    pub began: Instant,
 }
 
 #[derive(Clone, Copy)]
@@ -96,6 +100,7 @@ impl<'a> Request<'a> {
             stages: Vec::new(),
             vertex_buffers: 0,
             alpha_to_coverage: false,
+            began: Instant::now(),
         }
     }
 
@@ -186,6 +191,10 @@ impl<'a> Request<'a> {
         changes: Option<Changes>,
         group_layout: impl FnOnce(u32) -> wgpu::BindGroupLayout,
     ) -> Arc<Pipeline> {
+        // It is no note, since a log that depended on the clock would spoil the program's snapshots.
+        if let Some(shader) = self.logging_shaders().last().filter(|_| changes.is_some()) {
+            slow_pipeline(self.label, shader, self.began.elapsed()).map(console::complain);
+        }
         let access = changes.map(|Changes { placement, layouts, .. }| {
             let _quiet = driver.gpu.quiet();
             Access { placement, layout: layouts.map_or_else(|| group_layout(placement.binding.group), |(_, log)| log) }
@@ -199,6 +208,7 @@ impl<'a> Request<'a> {
         let info = PipelineInfo::new(id, self.label, shaders);
         let checked = self.entries().filter(|(_, entry)| info.has_shadow() && entry.stage == Some(Stage::Compute));
         let writable = checked.flat_map(|(_, entry)| entry.writable_bindings()).collect();
-        Pipeline::new(info, access, writable)
+        let binding_check = BindingCheck::new(&info, self.entries().map(|(_, entry)| entry));
+        Pipeline::new(info, access, writable, binding_check)
     }
 }

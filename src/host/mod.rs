@@ -17,10 +17,10 @@
 //! the other is held. Every other mutex guards one list for a few lines, and nothing is locked inside it.
 
 mod adapter;
-mod aliasing;
 #[cfg(not(target_family = "wasm"))]
 mod background;
 mod binder;
+mod bound;
 mod console;
 mod context;
 mod driver;
@@ -43,8 +43,8 @@ mod texture;
 mod wait;
 
 pub(crate) use adapter::wanted_features;
-pub(crate) use aliasing::GroupBuffers;
 pub(crate) use binder::{Binder, Change};
+pub(crate) use bound::GroupBuffers;
 pub(crate) use driver::{Driver, PendingPass};
 pub use error::{PipelineError, ReadError};
 pub use explicit::{

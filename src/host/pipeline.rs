@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::gpu::Gpu;
 use crate::compat::wgpu;
-use crate::engine::{BufferUse, PipelineInfo, Placement, silent_log};
+use crate::engine::{BindingCheck, BufferUse, PipelineInfo, Placement, silent_log};
 use crate::options::Binding;
 use crate::record::Stage;
 use crate::record::shadow::Aliases;
@@ -45,21 +45,27 @@ pub(crate) struct Pipeline {
     pub(super) silent_group: OnceLock<wgpu::BindGroup>,
     /// The bindings that it can write to, if it checks for races.
     pub(super) writable: Vec<Binding>,
+    pub(super) binding_check: Option<Arc<BindingCheck>>,
     /// Itself, for each way in which those have overlapped. Their slots differ.
     aliased: Mutex<FxHashMap<Aliases, Arc<Self>>>,
 }
 
 impl Pipeline {
-    pub(super) fn new(info: Arc<PipelineInfo>, access: Option<Access>, writable: Vec<Binding>) -> Arc<Self> {
+    pub(super) fn new(
+        info: Arc<PipelineInfo>,
+        access: Option<Access>,
+        writable: Vec<Binding>,
+        binding_check: Option<Arc<BindingCheck>>,
+    ) -> Arc<Self> {
         let (silent_log, silent_group, aliased) = Default::default();
-        Arc::new(Self { info, access, silent_log, silent_group, writable, aliased })
+        Arc::new(Self { info, access, silent_log, silent_group, writable, binding_check, aliased })
     }
 
     pub(super) fn with_aliases(self: &Arc<Self>, aliases: Aliases, new_id: impl FnOnce() -> u64) -> Arc<Self> {
         if aliases.bytes == 0 {
             return self.clone();
         }
-        let make = || Self::new(self.info.with_aliases(new_id(), aliases), self.access.clone(), Vec::new());
+        let make = || Self::new(self.info.with_aliases(new_id(), aliases), self.access.clone(), Vec::new(), None);
         self.aliased.lock().entry(aliases).or_insert_with(make).clone()
     }
 

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::aliasing::{BoundGroups, GroupBuffers};
+use super::bound::{BoundGroups, GroupBuffers};
 use super::driver::{Driver, PendingPass};
 use super::gpu::{BoundRun, Objects};
 use super::pipeline::Pipeline;
 use crate::compat::wgpu;
-use crate::engine::{Addressing, EncodedPass, Timestamps};
+use crate::engine::{Addressing, BindingCheck, EncodedPass, Timestamps};
 use crate::record::{PassKind, printable};
 
 /// What to bind for one dispatch or draw.
@@ -35,10 +35,12 @@ pub(crate) struct Recorder {
     /// An index into `used`.
     current: Option<usize>,
     commands: u32,
-    /// In a compute pass under `check=races`, the program's buffers.
+    /// Under `check=races` or `check=input`, the program's buffers.
     groups: Option<BoundGroups>,
     /// The current pipeline, if it checks for races and has bindings that may overlap.
     may_alias: Option<Arc<Pipeline>>,
+    /// That of the current pipeline.
+    binding_check: Option<Arc<BindingCheck>>,
 }
 
 impl Recorder {
@@ -59,13 +61,23 @@ impl Recorder {
     /// For commands whose log is never read.
     pub fn silent(driver: &Arc<Driver>) -> Self {
         let pending = PendingPass { driver: driver.clone(), pass: None };
-        Self { pending, queries: None, used: Vec::new(), current: None, commands: 0, groups: None, may_alias: None }
+        Self {
+            pending,
+            queries: None,
+            used: Vec::new(),
+            current: None,
+            commands: 0,
+            groups: None,
+            may_alias: None,
+            binding_check: None,
+        }
     }
 
     fn begin(driver: &Arc<Driver>, label: Option<&str>, kind: PassKind, timestamps: Timestamps) -> Self {
         let mut recorder = Self::silent(driver);
         let Some(settings) = driver.shared.lock().engine.pass_settings() else { return recorder };
-        recorder.groups = (kind == PassKind::Compute && settings.checks_races()).then(BoundGroups::default);
+        recorder.groups = ((kind == PassKind::Compute && settings.checks_races()) || settings.checks_input())
+            .then(BoundGroups::default);
         let now_ns = driver.shared.now_ns();
         let with_queries = |pass: EncodedPass, objects: &mut Objects| {
             (pass.queries().map(|(set, first)| (objects.query_sets[&set].clone(), first)), Some(pass))
@@ -97,6 +109,7 @@ impl Recorder {
     /// `None` stands for a pipeline that the debugger does not know.
     pub(super) fn set_pipeline(&mut self, pipeline: Option<&Arc<Pipeline>>) {
         self.may_alias = pipeline.filter(|pipeline| pipeline.writable.len() > 1).cloned();
+        self.binding_check = pipeline.and_then(|pipeline| pipeline.binding_check.clone());
         self.use_pipeline(pipeline);
     }
 
@@ -145,7 +158,17 @@ impl Recorder {
     pub(super) fn count_command(&mut self) -> u32 {
         let command = self.commands;
         self.commands = command.saturating_add(1);
+        if self.binding_check.is_some() {
+            self.check_bindings(command);
+        }
         command
+    }
+
+    #[cold]
+    fn check_bindings(&mut self, command: u32) {
+        if let (Some(check), Some(groups), Some(pass)) = (&self.binding_check, &self.groups, &mut self.pending.pass) {
+            check.judge(pass, command, |binding| groups.bytes(binding));
+        }
     }
 
     /// Counts a dispatch or draw, and gives what to bind for it if its pipeline logs.

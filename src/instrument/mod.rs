@@ -22,5 +22,6 @@ mod syntax;
 pub use error::{ShaderError, ShaderErrorKind};
 pub(crate) use output::unmatched_watch;
 pub use output::{EntryPoint, Instrumented};
+pub(crate) use plan::checks::elements::OpenArray;
 pub use rewrite::{instrument_wgsl, instrument_wgsl_with};
 pub use syntax::calls::blank_calls;

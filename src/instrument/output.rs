@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use naga::valid::ModuleInfo;
 
+use super::plan::checks::elements::OpenArray;
 use super::support::appendix::{Appendix, Linkage};
 use crate::options::Binding;
 use crate::record::{Shader, Stage};
@@ -18,6 +19,7 @@ pub struct Instrumented {
     pub(super) linkage: Option<Linkage>,
     pub(super) shader: Arc<Shader>,
     pub(super) entry_points: Vec<EntryPoint>,
+    pub(crate) open_arrays: Vec<OpenArray>,
     pub(crate) warnings: Vec<String>,
     pub(crate) unmatched_watches: Vec<(String, Vec<String>)>,
     pub(super) has_calls: bool,

@@ -129,6 +129,7 @@ impl Rewrite<'_> {
             linkage,
             shader: Arc::new(Shader::new(name.to_owned(), source.text.to_owned(), plan.sites, plan.marks, has_units)),
             entry_points,
+            open_arrays: plan.open_arrays,
             warnings,
             unmatched_watches: if options.off { Vec::new() } else { watch::unmatched(source, &options.watch) },
             has_calls: self.has_calls,

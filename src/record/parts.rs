@@ -18,8 +18,21 @@ impl Command {
 
     /// The same command with only the records to `keep`, holding on to the words of no others.
     pub(crate) fn filtered(&self, pass: &Pass, keep: impl FnMut(&Record) -> bool) -> Self {
+        self.with_records(self.records(pass, 0..self.record_count()).filter(keep))
+    }
+
+    /// The same command with the records of `earlier` too, each before the others of its invocation.
+    pub(crate) fn after(&self, earlier: &Self) -> Self {
+        let pass = Pass::default();
+        let mut records: Vec<_> =
+            [earlier, self].iter().flat_map(|of| of.records(&pass, 0..of.record_count())).collect();
+        records.sort_by_key(|record| record.invocation());
+        self.with_records(records.into_iter())
+    }
+
+    fn with_records<'a>(&self, records: impl Iterator<Item = Record<'a>>) -> Self {
         let (mut words, mut offsets) = (Vec::new(), Vec::new());
-        for record in self.records(pass, 0..self.record_count()).filter(keep) {
+        for record in records {
             offsets.push(words.len() as u32);
             words.extend(record.words());
         }

@@ -1,6 +1,7 @@
 //! Tests that run shaders. They need an adapter, and fail without one.
 
 mod attach;
+mod bindings;
 mod deadline;
 mod layouts;
 mod memory;

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use super::debugger::Debugger;
 use super::registry::Entry;
 use crate::compat::wgpu;
-use crate::host::aliasing::GroupBuffers;
+use crate::host::bound::GroupBuffers;
 
-/// A bind group in which `check=races` can see one buffer bound twice. It derefs to wgpu's.
+/// A bind group in which `check=races` can see one buffer bound twice, and `check=input` the sizes. It derefs to wgpu's.
 #[derive(Clone, Debug)]
 pub struct BindGroup(Arc<Entry<wgpu::BindGroup, GroupBuffers>>);
 
 impl Debugger {
-    /// As in wgpu. Only `check=races` needs it; any other bind group serves as well otherwise.
+    /// As in wgpu. Only those two checks need it; any other bind group serves as well otherwise.
     pub fn create_bind_group(&self, descriptor: &wgpu::BindGroupDescriptor) -> BindGroup {
         let group = self.device().create_bind_group(descriptor);
         BindGroup(self.bind_groups.insert(group, GroupBuffers::new(descriptor.entries, None)))

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::registry::Registry;
 use crate::compat::{self, wgpu};
 use crate::host::adapter::wanted_features;
-use crate::host::aliasing::GroupBuffers;
+use crate::host::bound::GroupBuffers;
 use crate::host::driver::{Driver, PendingPass};
 use crate::host::handles;
 use crate::host::layout::Layout;

@@ -8,8 +8,8 @@ use super::pipelines::{ComputePipeline, RenderPipeline};
 use super::registry::Registry;
 use crate::compat::wgpu;
 use crate::engine::PipelineInfo;
-use crate::host::aliasing::GroupBuffers;
 use crate::host::binder::{Binder, Change};
+use crate::host::bound::GroupBuffers;
 use crate::host::driver::Submit;
 use crate::host::pipeline::Pipeline;
 use crate::host::recorder::Recorder;
@@ -62,8 +62,9 @@ impl PassState<'_> {
         };
         self.binder.restore(&mut set);
         // The group has the log's entry even when the pipeline is not ours.
-        let pipeline =
-            self.pipeline.get_or_insert_with(|| Pipeline::new(PipelineInfo::new(u64::MAX, None, []), None, Vec::new()));
+        let pipeline = self
+            .pipeline
+            .get_or_insert_with(|| Pipeline::new(PipelineInfo::new(u64::MAX, None, []), None, Vec::new(), None));
         let resource = wgpu::BindingResource::Buffer(self.binder.recorder.next_window(pipeline));
         bind(at.group, Some(&make(wgpu::BindGroupEntry { binding: at.binding, resource })), offsets);
     }

@@ -2,7 +2,7 @@
 //!
 //! A feature is a function of a [`Planner`](planner::Planner), and [`module`] calls them all. None edits text.
 
-mod checks;
+pub mod checks;
 mod counts;
 mod finding;
 pub mod guards;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use naga::ShaderStage;
 
+use super::checks::elements::{self, OpenArray};
 use super::guards::survey::Survey;
 use super::hook::{FunctionPlan, Hook};
 use super::planner::{Planner, Request};
@@ -31,6 +32,7 @@ pub struct Plan {
     /// The sites that a stage which cannot write to the log would have had.
     pub muted: Vec<Site>,
     pub missing: Vec<Span>,
+    pub open_arrays: Vec<OpenArray>,
     /// What `check=races` leaves out, each with a place.
     pub unchecked: Vec<(Span, String)>,
     /// Whether an invocation asks about hangs when it starts, since its loops do not.
@@ -154,6 +156,7 @@ impl Plan {
         generated.constant("UNITS", analysis.probe.has_units);
         generated.constant("FINDING_WORDS", format!("{finding_words}u"));
         generated.constant("SITE_MASK_WORDS", format!("{}u", plan.sites.len() / 32 + 1));
+        plan.open_arrays = elements::plan(analysis, request, &mut plan.sites);
         Ok(plan)
     }
 

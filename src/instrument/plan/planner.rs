@@ -24,6 +24,17 @@ pub struct Request<'a> {
     pub allowed: Allowed,
 }
 
+impl Request<'_> {
+    fn is_chosen(&self, source: &Source, place: Span) -> bool {
+        let file = || source.origin.locate(self.name, source.lines.line(place.start)).0;
+        !self.options.off && self.options.shader.as_ref().is_none_or(|files| files.is_match(file()))
+    }
+
+    pub fn checks(&self, source: &Source, kind: Kind, place: Span) -> bool {
+        self.is_chosen(source, place) && !self.allowed.allows(kind, source.lines.line(place.start))
+    }
+}
+
 /// Collects the plan of one function.
 ///
 /// A feature is a function that takes a planner, looks through the statements or expressions, and adds sites and
@@ -72,8 +83,7 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     /// Whether `shader=` lets this place print, count and be checked.
     pub fn is_chosen(&self, place: Span) -> bool {
-        let file = || self.source.origin.locate(self.request.name, self.source.lines.line(place.start)).0;
-        !self.options.off && self.options.shader.as_ref().is_none_or(|files| files.is_match(file()))
+        self.request.is_chosen(self.source, place)
     }
 
     pub fn prints(&self, level: Level, place: Span) -> bool {
@@ -82,7 +92,7 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     /// Whether a check of this kind, which is on, applies here.
     pub fn checks(&self, kind: Kind, place: Span) -> bool {
-        self.is_chosen(place) && !self.request.allowed.allows(kind, self.source.lines.line(place.start))
+        self.request.checks(self.source, kind, place)
     }
 
     /// What naga made of some text, if that runs. The user is told of what we could not find.

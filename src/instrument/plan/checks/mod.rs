@@ -3,6 +3,7 @@
 mod bounds;
 mod division;
 mod domains;
+pub mod elements;
 mod input;
 mod nan;
 mod operation;

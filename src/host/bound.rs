@@ -1,6 +1,5 @@
-//! Follows which buffers a compute pass has bound, so that `check=races` takes one buffer bound twice for one.
-//!
-//! Browsers refuse writable bindings that overlap. wgpu does not.
+//! Follows which buffers a pass has bound. `check=input` needs their sizes, and `check=races` must take one buffer
+//! bound twice for one: browsers refuse writable bindings that overlap, and wgpu does not.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -57,6 +56,12 @@ impl BoundGroups {
     pub fn set(&mut self, index: u32, buffers: Option<GroupBuffers>, offsets: &[u32]) {
         self.0.retain(|(group, ..)| *group != index);
         self.0.extend(buffers.map(|buffers| (index, buffers, offsets.to_vec())));
+    }
+
+    pub fn bytes(&self, Binding { group, binding }: Binding) -> Option<u64> {
+        let (_, buffers, _) = self.0.iter().find(|(index, ..)| *index == group)?;
+        let bytes = &buffers.0.iter().find(|bound| bound.binding == binding)?.bytes;
+        bytes.end.checked_sub(bytes.start)
     }
 
     /// The overlaps among these bindings, if all of them are known and a slot has room for the answer.
