@@ -16,3 +16,17 @@ step() { say "$*"; "$@"; }
 
 # Debian keeps the 64-bit Wine off the path.
 wine_program() { PATH=$PATH:/usr/lib/wine command -v wine64 || command -v wine; }
+
+# Has cargo run clippy on the package as it builds it, which spares a second build of large dependencies.
+lint_while_building() {
+    export RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings
+}
+
+# Runs a command that opens windows: on Linux, on an X server of its own.
+with_display() {
+    if [[ $(uname) == Linux ]]; then
+        step env -u WAYLAND_DISPLAY xvfb-run --auto-servernum --server-args='-screen 0 1280x1024x24' "$@"
+    else
+        step "$@"
+    fi
+}
