@@ -8,7 +8,7 @@ use std::pin::Pin;
 use super::context::DeviceContext;
 use super::native::native;
 use crate::compat::wgpu::{self, custom::*};
-use crate::engine::shader::{self, Abilities};
+use crate::engine::shader::{self, Abilities, Fallback};
 use crate::host::{Module, compile, ready_now};
 use crate::instrument::{Instrumented, ShaderError};
 use crate::options::Options;
@@ -49,19 +49,23 @@ impl ShaderModule {
                 };
                 Self::of(native, module.described_as(label, checks))
             }
-            Err(error) if error.needs_rewriting() => {
-                Self { native: raise(&device.native, &error), rewritten: None, mistake: Some(message(source, &error)) }
-            }
-            // The backend's compiler has the last word on plain WGSL, and may know more of it.
-            Err(error) => {
-                let native = compile(&device.native, label, source, checks);
-                if !has_errors(&native) && !is_off {
-                    driver
-                        .shared
-                        .note_uninstrumented(&name, format_args!("line {}: {}", error.line(), error.message()));
+            Err(error) => match shader::fallback(source, &error) {
+                // Natively the compiler is naga too, and our account of the mistake is the better one.
+                Fallback::Run(text) if text.is_none() || cfg!(target_family = "wasm") => {
+                    let native = compile(&device.native, label, text.as_deref().unwrap_or(source), checks);
+                    if !has_errors(&native) && !is_off {
+                        driver
+                            .shared
+                            .note_uninstrumented(&name, format_args!("line {}: {}", error.line(), error.message()));
+                    }
+                    Self { native, rewritten: None, mistake: None }
                 }
-                Self { native, rewritten: None, mistake: None }
-            }
+                _ => Self {
+                    native: raise(&device.native, &error),
+                    rewritten: None,
+                    mistake: Some(message(source, &error)),
+                },
+            },
         };
         DispatchShaderModule::custom(module)
     }

@@ -40,6 +40,11 @@ impl BindingCheck {
         (!arrays.is_empty()).then(|| Arc::new(Self { pipeline: pipeline.record.clone(), arrays }))
     }
 
+    /// Those whose sizes it will ask for.
+    pub fn bindings(&self) -> impl Iterator<Item = Binding> {
+        self.arrays.iter().map(|&(binding, ..)| binding)
+    }
+
     /// Judges one dispatch or draw. `bytes` gives the size of what is bound, where the driver knows it.
     pub fn judge(&self, pass: &mut EncodedPass, command: u32, bytes: impl Fn(Binding) -> Option<u64>) {
         for &(binding, stage, array) in &self.arrays {

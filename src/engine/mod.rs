@@ -39,7 +39,7 @@ pub use bindings::BindingCheck;
 pub use buffer::SlotRun;
 pub use buffers::silent_log;
 pub use decode::{Arrival, Receipt};
-pub use delivery::{Batch, Echo, EchoLimit, Line, for_each_line};
+pub use delivery::{Batch, Echo, EchoLimit, Line, Listing, for_each_line};
 pub use device::{DeviceState, Ticket};
 pub use facts::{DeviceFacts, Limits, wanted_sizes};
 pub use memory::{AllocationId, Inventory, TexelBlock, texture_bytes};

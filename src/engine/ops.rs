@@ -3,17 +3,15 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BufferId(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct QuerySetId(pub u32);
 
 /// What a buffer is for, which decides its usage flags.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BufferUse {
     /// Storage, copy source and copy destination.
     Log,
@@ -24,8 +22,7 @@ pub enum BufferUse {
 }
 
 /// One step for a driver. It must run the steps in order, and before it next calls the engine.
-#[derive(Debug, Serialize)]
-#[serde(tag = "op", rename_all = "camelCase")]
+#[derive(Debug)]
 pub enum Op {
     /// Makes a buffer of zeros.
     CreateBuffer {
@@ -48,7 +45,6 @@ pub enum Op {
     Write {
         buffer: BufferId,
         offset: u64,
-        #[serde(skip)]
         words: Vec<u32>,
     },
     /// The slots of this log buffer are to be shared out anew, so its cached bind groups can go.
@@ -61,7 +57,7 @@ pub enum Op {
 }
 
 /// One small submission that brings bytes back: resolve, copy to `staging`, and map its first `size` bytes.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Fetch {
     pub staging: BufferId,
     pub size: u64,
@@ -70,7 +66,7 @@ pub struct Fetch {
 }
 
 /// Resolves some queries to the start of a buffer.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Resolve {
     pub set: QuerySetId,
     pub queries: Range<u32>,
@@ -78,7 +74,7 @@ pub struct Resolve {
 }
 
 /// Copies bytes to an offset in the staging buffer.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Copy {
     pub from: BufferId,
     pub bytes: Range<u64>,

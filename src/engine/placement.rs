@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use serde::Serialize;
-
 use super::facts::Limits;
 use crate::options::Binding;
 use crate::record::Stage;
@@ -21,6 +19,18 @@ pub struct Usage {
     pub storage_buffers: [u32; 3],
     pub dynamic_storage_buffers: u32,
     pub vertex_buffers: u32,
+}
+
+impl Usage {
+    /// Counts a storage buffer of an explicit layout.
+    pub fn add_storage_buffer(&mut self, is_seen_by: impl Fn(Stage) -> bool, has_dynamic_offset: bool) {
+        for &stage in Stage::ALL.iter().filter(|&&stage| is_seen_by(stage)) {
+            self.storage_buffers[stage as usize] += 1;
+        }
+        if has_dynamic_offset {
+            self.dynamic_storage_buffers += 1;
+        }
+    }
 }
 
 /// What a front end is able and willing to do to make room.
@@ -47,8 +57,7 @@ pub enum Preference {
 }
 
 /// How a dispatch or draw is told its slot, from the cheapest way to the dearest.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Addressing {
     /// By a dynamic offset.
     Offset,

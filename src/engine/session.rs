@@ -132,8 +132,13 @@ impl SessionState {
     }
 
     /// Whether the debugger is on, and yet has seen no pass: its silence then says nothing.
-    pub fn has_seen_nothing(&self) -> bool {
+    fn has_seen_nothing(&self) -> bool {
         self.passes_submitted == 0 && !self.is_detached && !self.options().off
+    }
+
+    /// Whether anything has failed, or nothing was checked.
+    pub fn has_failed(&self) -> bool {
+        self.failures > 0 || self.has_seen_nothing()
     }
 
     /// The program is over. Says so if no pass was seen.
@@ -195,10 +200,15 @@ impl SessionState {
         self.unread.stop_echo();
     }
 
-    /// All that is unread, with the profile as it is now.
-    pub fn take_log(&mut self, now_ns: u64) -> Log {
+    /// All that is unread, with the profile as it is now. `is_complete` says that the caller has waited
+    /// for all that was submitted, so that the log can tell if there was no pass at all.
+    pub fn take_log(&mut self, is_complete: bool, now_ns: u64) -> Log {
         let (timeline, memory) = (std::mem::take(&mut self.timeline), self.memory.listing());
-        Log { profile: self.profile(timeline, memory, now_ns), ..self.unread.take() }
+        Log {
+            profile: self.profile(timeline, memory, now_ns),
+            saw_no_pass: is_complete && self.has_seen_nothing(),
+            ..self.unread.take()
+        }
     }
 
     /// What is due on the console. With `is_last`, that is all that has not been printed, since no read can come.

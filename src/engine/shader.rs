@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::placement::Usage;
 pub use crate::instrument::blank_calls;
-use crate::instrument::{Instrumented, OpenArray, ShaderError, instrument_wgsl_with};
+use crate::instrument::{Instrumented, OpenArray, ShaderError, ShaderErrorKind, instrument_wgsl_with};
 use crate::options::{Binding, Options, Target};
 use crate::record::{Stage, printable};
 
@@ -52,6 +52,30 @@ pub fn name(label: Option<&str>, source: &str) -> String {
         let hash = rustc_hash::FxBuildHasher.hash_one(lines);
         format!("{}-{:06x}", entry_points.min().unwrap_or("shader"), hash & 0xff_ffff)
     })
+}
+
+/// What becomes of a shader that we could not rewrite, where the device's compiler is not naga.
+pub enum Fallback {
+    /// The mistake is in a debug call, which only we can judge. See [`refusal`].
+    Refuse,
+    /// The compiler may know more WGSL than we do, and has the last word. It gets this text, or else the user's own.
+    Run(Option<String>),
+}
+
+pub fn fallback(source: &str, error: &ShaderError) -> Fallback {
+    if !error.needs_rewriting() {
+        return Fallback::Run(None);
+    }
+    let source = source.strip_prefix('\u{feff}').unwrap_or(source);
+    let blanked = blank_calls(source);
+    let at = source[..source.floor_char_boundary(error.span().start)].encode_utf16().count();
+    let is_in_call = source.encode_utf16().nth(at) != blanked.encode_utf16().nth(at);
+    if is_in_call || error.kind() == ShaderErrorKind::Call { Fallback::Refuse } else { Fallback::Run(Some(blanked)) }
+}
+
+/// Says that a shader runs as it would without us.
+pub fn uninstrumented(name: &str, cause: &str) -> String {
+    format!("{} runs without prints, guards or checks: {cause}", printable(name))
 }
 
 /// WGSL that every compiler refuses at the line of `error`, and whose line says why.
@@ -106,15 +130,9 @@ impl<'a> Entry<'a> {
 
     /// The storage bindings that it uses and may write to, in order.
     pub fn writable_bindings(&self) -> Vec<Binding> {
-        let (module, info) = self.instrumented.module();
         let is_writable = |space| matches!(space, naga::AddressSpace::Storage { access } if access.contains(naga::StorageAccess::STORE));
-        let used =
-            module.global_variables.iter().filter(|(handle, _)| !info.get_entry_point(self.index)[*handle].is_empty());
-        let places = used.filter(|(_, global)| is_writable(global.space)).filter_map(|(_, global)| global.binding);
-        let mut bindings: Vec<_> = places
-            .map(|place| Binding { group: place.group, binding: place.binding })
-            .filter(|&binding| self.instrumented.binding() != Some(binding))
-            .collect();
+        let writable = self.resources().filter(|(_, global)| is_writable(global.space));
+        let mut bindings: Vec<_> = writable.map(|(binding, _)| binding).collect();
         bindings.sort_by_key(|place| (place.group, place.binding));
         bindings
     }
@@ -129,17 +147,23 @@ impl<'a> Entry<'a> {
         })
     }
 
+    /// The user's resources that it uses.
+    pub fn resources(&self) -> impl Iterator<Item = (Binding, &'a naga::GlobalVariable)> {
+        let (module, info) = self.instrumented.module();
+        let (uses, log) = (info.get_entry_point(self.index), self.instrumented.binding());
+        module.global_variables.iter().filter_map(move |(handle, global)| {
+            let naga::ResourceBinding { group, binding } = global.binding?;
+            let binding = Binding { group, binding };
+            (!uses[handle].is_empty() && log != Some(binding)).then_some((binding, global))
+        })
+    }
+
     /// Adds what an automatic layout would hold for it, the log aside.
     pub fn add_usage(&self, usage: &mut Usage) {
-        let (module, info) = self.instrumented.module();
-        let uses = info.get_entry_point(self.index);
-        for (handle, global) in module.global_variables.iter() {
-            let Some(naga::ResourceBinding { group, binding }) = global.binding else { continue };
-            if !uses[handle].is_empty() && self.instrumented.binding() != Some(Binding { group, binding }) {
-                usage.bindings.push(Binding { group, binding });
-                if let (naga::AddressSpace::Storage { .. }, Some(stage)) = (global.space, self.stage) {
-                    usage.storage_buffers[stage as usize] += 1;
-                }
+        for (binding, global) in self.resources() {
+            usage.bindings.push(binding);
+            if let (naga::AddressSpace::Storage { .. }, Some(stage)) = (global.space, self.stage) {
+                usage.storage_buffers[stage as usize] += 1;
             }
         }
     }

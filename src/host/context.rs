@@ -73,7 +73,7 @@ impl Context {
         if self.shared.manner != Manner::Exact {
             state.engine.end(self.shared.now_ns());
         }
-        let has_failed = state.engine.summary().failures > 0 || state.has_lost_work || state.engine.has_seen_nothing();
+        let has_failed = state.engine.has_failed() || state.has_lost_work;
         has_failed && state.engine.options().on_failure == OnFailure::Exit
     }
 

@@ -123,7 +123,7 @@ pub enum PipelineError {
         shader: String,
     },
     /// Anything else that keeps the log out of a pipeline.
-    #[error("{} runs without prints, guards or checks: {cause}", printable(shader))]
+    #[error("{}", crate::engine::shader::uninstrumented(shader, cause))]
     Uninstrumented {
         /// The shader's name.
         shader: String,

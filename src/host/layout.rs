@@ -4,7 +4,6 @@ use super::pipeline::visibility;
 use crate::compat::wgpu;
 use crate::engine::Usage;
 use crate::options::Binding;
-use crate::record::Stage;
 
 #[derive(Debug)]
 pub(crate) struct Layout {
@@ -56,11 +55,6 @@ fn add_entry(usage: &mut Usage, group: u32, entry: &wgpu::BindGroupLayoutEntry) 
     if let BindingType::Buffer { ty: BufferBindingType::Storage { .. }, has_dynamic_offset, .. } = entry.ty
         && entry.count.is_none()
     {
-        for &stage in Stage::ALL.iter().filter(|&&stage| entry.visibility.contains(visibility(stage))) {
-            usage.storage_buffers[stage as usize] += 1;
-        }
-        if has_dynamic_offset {
-            usage.dynamic_storage_buffers += 1;
-        }
+        usage.add_storage_buffer(|stage| entry.visibility.contains(visibility(stage)), has_dynamic_offset);
     }
 }

@@ -42,14 +42,17 @@ impl Session {
     /// [`read_async`](Self::read_async) and [`poll`](Self::poll).
     #[cfg(not(target_family = "wasm"))]
     pub fn read(&self) -> Result<Log, ReadError> {
-        self.conclude_read(wait::block_until_served(&self.request()?, self.shared().options().deadline))
+        self.conclude(
+            wait::block_until_served(&self.request()?, self.shared().options().deadline),
+            Freshness::Unchanged,
+        )
     }
 
     /// The same as `read`, without blocking. It needs nobody to poll the device.
     ///
     /// If the future is dropped, its records stay for the next read.
     pub async fn read_async(&self) -> Result<Log, ReadError> {
-        self.conclude_read(wait::until_served(self.request()?, self.shared().options().deadline).await)
+        self.conclude(wait::until_served(self.request()?, self.shared().options().deadline).await, Freshness::Unchanged)
     }
 
     /// Gives what has arrived, and starts to fetch what is new. It never waits, so it suits a frame
@@ -70,12 +73,6 @@ impl Session {
     fn request(&self) -> Result<Vec<Request>, ReadError> {
         self.begin_read()?;
         Ok(self.guard().context.drivers().into_iter().map(Request::new).collect())
-    }
-
-    /// A read that waited has all that there is, so it can tell that there was no pass at all.
-    fn conclude_read(&self, outcome: Result<(), ReadError>) -> Result<Log, ReadError> {
-        let saw_no_pass = self.shared().lock().engine.has_seen_nothing();
-        Ok(Log { saw_no_pass, ..self.conclude(outcome, Freshness::Unchanged)? })
     }
 
     fn conclude(&self, outcome: Result<(), ReadError>, freshness: Freshness) -> Result<Log, ReadError> {

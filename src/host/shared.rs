@@ -41,7 +41,7 @@ pub(crate) enum Manner {
 #[derive(Clone, Copy)]
 pub(super) enum Freshness {
     Recent,
-    /// Recent, and with nothing allocated or freed since, as far as we know.
+    /// Recent, and with nothing allocated or freed since, as far as we know. It is for a read that waited.
     Unchanged,
     Now,
 }
@@ -177,7 +177,7 @@ impl Shared {
     /// All that is unread, after the callback has seen it.
     pub(super) fn take_log(&self, freshness: Freshness) -> Log {
         let mut state = self.lock_with_allocator_report(freshness);
-        let log = state.engine.take_log(self.now_ns());
+        let log = state.engine.take_log(matches!(freshness, Freshness::Unchanged), self.now_ns());
         if log.is_empty() && log.passes().is_empty() {
             return log;
         }

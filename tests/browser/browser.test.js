@@ -1,34 +1,15 @@
 // The library in Chromium's WebGPU, beside the native program at $WGSL_DBG_PROGRAM.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { after, test } from "node:test";
-import { fixtures, read, run, start } from "./playground.js";
+import { native, parse } from "../page/native.js";
+import { start, until } from "../page/site.js";
+import { read, run } from "./playground.js";
 
-const site = await start();
+const site = await start(process.env.WEB_EXAMPLE);
 after(() => site.stop());
 
-/** The two hosts label and number their passes differently. */
-const comparable = ({ submission, pass, pass_label, ...record }) => record;
-const parse = (lines) => lines.split("\n").filter(Boolean).map((line) => comparable(JSON.parse(line)));
 const messages = (records) => records.map((record) => record.message);
-
-function native({ file, settings = "", draw, x = 1, y = 1 }) {
-  const work = draw ? ["--draw", "3", "--size", `${x}x${y}`] : ["--dispatch", `${x},${y}`];
-  const { stdout, stderr, status } = spawnSync(process.env.WGSL_DBG_PROGRAM, ["run", file, "--format", "jsonl", ...work], {
-    cwd: fixtures,
-    env: { ...process.env, WGSL_DBG: settings },
-    encoding: "utf8",
-    maxBuffer: 1 << 26,
-  });
-  assert.ok(status === 0 || status === 1, stderr);
-  return parse(stdout);
-}
-
-async function until(condition) {
-  for (let tries = 0; tries < 2000 && !condition(); tries++) await new Promise((resolve) => setTimeout(resolve, 20));
-  assert.ok(condition(), `${condition} never held`);
-}
 
 function pageTest(name, body) {
   test(name, { timeout: 180_000 }, async (context) => {
@@ -86,8 +67,8 @@ for (const explicit of [false, true]) {
   pageTest(`${way}: a runaway loop with a barrier in it is named`, async (page) => {
     const job = { file: "browser/runaway.wgsl", settings: "loop_budget=1000" };
     const found = await records(page, job);
-    assert.deepEqual(found.slice(0, 3).map(({ kind, line }) => [kind, line]), [["log", 5], ["hang", 8], ["log", 15]]);
-    assert.equal(found[2].message, "stopped early: true");
+    assert.deepEqual(found.slice(0, 3).map(({ kind, line }) => [kind, line]), [["log", 5], ["log", 15], ["hang", 8]]);
+    assert.equal(found[1].message, "stopped early: true");
     assert.deepEqual(found, native(job));
   });
 
@@ -146,15 +127,13 @@ for (const explicit of [false, true]) {
     const chain = (terms) => printing(Array(terms).fill("a").join(" + "));
     assert.deepEqual(messages(await records(page, { source: chain(200) })), ["200"]);
     assert.deepEqual(messages(await records(page, { source: printing("abs(".repeat(100) + "a" + ")".repeat(100)) })), ["1"]);
-    await assert.rejects(records(page, { source: chain(1900) }), /too many operators/);
+    await assert.rejects(records(page, { source: chain(1900) }), /too many operators|max expression depth/);
   });
 
-  pageTest(`${way}: the page shows a log, and a mistake in its line`, async (page) => {
-    await page.setChecked("[name=explicit]", explicit);
-    await page.click("button");
-    await page.getByText("page.wgsl:6 [3,0,0] hit Hit { id: 3, at: (3.5, 0.5) }").waitFor();
-    await page.fill("textarea", '@compute @workgroup_size(1) fn main() {\n    console.log("x", nowhere);\n}');
-    await page.click("button");
-    await page.getByText("page.wgsl:2:22").waitFor();
+  pageTest(`${way}: a mistake is shown in its own line`, async (page) => {
+    const kernel = (body) => `@compute @workgroup_size(1) fn main() {\n    ${body}\n}`;
+    for (const body of ['console.log("x", nowhere);', 'console.log("x"); let a = nowhere;']) {
+      await assert.rejects(records(page, { source: kernel(body) }), ({ message }) => /:2:\d+/.test(message) && !/:1:\d+/.test(message) && message.includes("nowhere"));
+    }
   });
 }

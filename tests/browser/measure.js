@@ -1,9 +1,10 @@
 // Times a million messages in the browser, from making the pipeline to ordered text in a JavaScript string.
 
 import assert from "node:assert/strict";
-import { read, run, start } from "./playground.js";
+import { start } from "../page/site.js";
+import { read, run } from "./playground.js";
 
-const site = await start();
+const site = await start(process.env.WEB_EXAMPLE);
 for (const explicit of [false, true]) {
   const { page } = await site.open();
   await run(page, { file: "browser/million.wgsl", x: 4096, explicit, quiet: true });

@@ -1,4 +1,5 @@
-//! A page that runs the shader typed into it, under `attach` or with the explicit runtime.
+//! A Rust program for the web that runs any shader, under `attach` or with the explicit runtime.
+//! `tests/browser` drives it.
 
 mod attached;
 mod explicit;

@@ -4,6 +4,7 @@ mod bounded;
 mod echo;
 mod history;
 mod lines;
+mod listing;
 #[cfg(test)]
 mod tests;
 mod unread;
@@ -12,5 +13,6 @@ pub use bounded::Batch;
 pub use echo::EchoLimit;
 pub(super) use history::ReportHistory;
 pub use lines::{Line, for_each_line};
+pub use listing::Listing;
 pub use unread::Echo;
 pub(super) use unread::UnreadLogs;

@@ -30,7 +30,9 @@ pub fn interface(module: &Module) -> Module {
     let used = effects::globals_used(module, &effects::of_module(module));
     let mut interface = Module { functions: naga::Arena::new(), ..module.clone() };
     for (entry, globals) in interface.entry_points.iter_mut().zip(&used[module.functions.len()..]) {
-        entry.function = Function { name: entry.function.name.take(), ..Function::default() };
+        // No vertex shader is valid without its position.
+        let result = entry.function.result.take().filter(|_| entry.stage == naga::ShaderStage::Vertex);
+        entry.function = Function { name: entry.function.name.take(), result, ..Function::default() };
         for &global in globals {
             let mention = entry.function.expressions.append(Expression::GlobalVariable(global), naga::Span::UNDEFINED);
             entry.function.named_expressions.insert(mention, String::new());

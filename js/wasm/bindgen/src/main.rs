@@ -7,6 +7,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [wasm, directory] = arguments.as_slice() else {
         return Err("usage: bindgen WASM DIRECTORY".into());
     };
-    Bindgen::new().input_path(wasm).web(true)?.omit_default_module_path(false).generate(directory)?;
+    Bindgen::new()
+        .input_path(wasm)
+        .web(true)?
+        .typescript(true)
+        .remove_name_section(true)
+        .remove_producers_section(true)
+        .omit_default_module_path(false)
+        .generate(directory)?;
     Ok(())
 }
