@@ -192,8 +192,10 @@ impl<'a> Request<'a> {
         group_layout: impl FnOnce(u32) -> wgpu::BindGroupLayout,
     ) -> Arc<Pipeline> {
         // It is no note, since a log that depended on the clock would spoil the program's snapshots.
-        if let Some(shader) = self.logging_shaders().last().filter(|_| changes.is_some()) {
-            slow_pipeline(self.label, shader, self.began.elapsed()).map(console::complain);
+        if let Some(shader) = self.logging_shaders().last().filter(|_| changes.is_some())
+            && let Some(complaint) = slow_pipeline(self.label, shader, self.began.elapsed())
+        {
+            console::complain(complaint);
         }
         let access = changes.map(|Changes { placement, layouts, .. }| {
             let _quiet = driver.gpu.quiet();
