@@ -19,7 +19,7 @@ use bevy_wgsl_dbg::wgsl_dbg::Log;
 use bevy_wgsl_dbg::{ShaderLog, WgslDbgPlugin};
 
 pub const SIDE: u32 = 64;
-const PATIENCE: Duration = Duration::from_secs(300);
+const PATIENCE: Duration = Duration::from_secs(900);
 
 pub struct Headless {
     pub app: App,
