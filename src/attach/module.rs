@@ -12,6 +12,7 @@ use crate::engine::shader::{self, Abilities, Fallback};
 use crate::host::{Module, compile, ready_now};
 use crate::instrument::{Instrumented, ShaderError};
 use crate::options::Options;
+use crate::record::printable;
 
 #[derive(Debug)]
 pub(super) struct ShaderModule {
@@ -52,11 +53,16 @@ impl ShaderModule {
             Err(error) => match shader::fallback(source, &error) {
                 // Natively the compiler is naga too, and our account of the mistake is the better one.
                 Fallback::Run(text) if text.is_none() || cfg!(target_family = "wasm") => {
-                    let native = compile(&device.native, label, text.as_deref().unwrap_or(source), checks);
+                    let create = || compile(&device.native, label, text.as_deref().unwrap_or(source), checks);
+                    // The compiler's own error would give a line of a preprocessor's output.
+                    let is_moved = error.place() != format!("{}:{}", printable(&name), error.line());
+                    let native = match is_moved {
+                        true => driver.gpu.attempt(create).unwrap_or_else(|_| raise(&device.native, &error)),
+                        false => create(),
+                    };
                     if !has_errors(&native) && !is_off {
-                        driver
-                            .shared
-                            .note_uninstrumented(&name, format_args!("line {}: {}", error.line(), error.message()));
+                        let place = if is_moved { error.place().to_owned() } else { format!("line {}", error.line()) };
+                        driver.shared.note_uninstrumented(&name, format_args!("{place}: {}", error.message()));
                     }
                     Self { native, rewritten: None, mistake: None }
                 }

@@ -14,7 +14,7 @@ use crate::compat::wgpu;
 use crate::engine::shader::{Entry, slow_pipeline};
 use crate::engine::{Addressing, BindingCheck, NoRoom, PipelineInfo, Placement, Policy, Preference, Usage, place};
 use crate::options::Binding;
-use crate::record::Stage;
+use crate::record::{Kind, Stage};
 
 /// The groups that a module which we cannot read is taken to use: all of WebGPU's but one.
 const UNKNOWN_MODULE_GROUPS: u32 = 3;
@@ -51,6 +51,8 @@ pub(crate) struct Changes {
     modules: Vec<(Stage, wgpu::ShaderModule)>,
     /// The layout to use in place of the descriptor's, and the log's group in it.
     layouts: Option<(wgpu::PipelineLayout, wgpu::BindGroupLayout)>,
+    /// Whether it checks races or barriers, whose own workgroup memory must start as zeros.
+    checks_races: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -64,6 +66,7 @@ pub(crate) enum Failure {
 impl Changes {
     pub fn apply_to_compute<'a>(&'a self, descriptor: &mut wgpu::ComputePipelineDescriptor<'a>) {
         self.apply(&mut descriptor.layout, [(Stage::Compute, &mut descriptor.module)]);
+        descriptor.compilation_options.zero_initialize_workgroup_memory |= self.checks_races;
     }
 
     pub fn apply_to_render<'a>(&'a self, descriptor: &mut wgpu::RenderPipelineDescriptor<'a>) {
@@ -161,7 +164,9 @@ impl<'a> Request<'a> {
             (layout.with(device, group, &log), log)
         };
         let layouts = extended.map(|layout| driver.gpu.attempt(|| extend(layout))).transpose()?;
-        Ok(Some(Changes { placement, modules, layouts }))
+        let mut sites = logging.iter().flat_map(|(.., entry)| entry.instrumented.shader().sites());
+        let checks_races = sites.any(|site| matches!(site.kind, Kind::Race | Kind::Barrier));
+        Ok(Some(Changes { placement, modules, layouts, checks_races }))
     }
 
     fn usage(&self, policy: &Policy) -> Result<Usage, NoRoom> {

@@ -100,3 +100,38 @@ fn pipelines_that_share_a_pass_are_timed_apart_and_keep_its_state() {
         assert!(log.passes().iter().all(|pass| pass.timing.gpu_ns().is_some()));
     }
 }
+
+#[test]
+fn a_mistake_in_plain_wgsl_is_shown_in_the_users_file() {
+    let rig = Rig::new();
+    let error = rig.error_of(|| _ = rig.module("root", "// dbg: line 40 lib/a.wgsl\nfn f() { let x: u32 = 1.5; }"));
+    assert!(error.as_ref().is_some_and(|error| error.contains("lib/a.wgsl:40:")), "{error:?}");
+}
+
+/// Bevy and burn turn the clearing off, so each workgroup finds what the one before it left.
+#[test]
+fn races_are_judged_rightly_where_workgroup_memory_is_not_cleared() {
+    let rig = Rig::with("check=races", |_, _| {});
+    let module = rig.module(
+        "scan.wgsl",
+        "var<workgroup> sums: array<u32, 64>;
+         @compute @workgroup_size(64) fn main(@builtin(local_invocation_index) i: u32) {
+             sums[i] = i;
+             workgroupBarrier();
+             for (var offset = 1u; offset < 64u; offset *= 2u) {
+                 let term = sums[(i + offset) % 64u];
+                 workgroupBarrier();
+                 sums[i] += term;
+                 workgroupBarrier();
+             }
+         }",
+    );
+    let mut desc = compute_desc(&module, None);
+    desc.compilation_options.zero_initialize_workgroup_memory = false;
+    let pipeline = rig.device.create_compute_pipeline(&desc);
+    rig.run("", |pass| {
+        pass.set_pipeline(&pipeline);
+        pass.dispatch_workgroups(16, 1, 1);
+    });
+    assert_eq!(rig.read().to_string(), "");
+}
