@@ -1,8 +1,6 @@
 //! Where logs go that the program has not asked for.
 
-use parking_lot::Mutex;
-
-use crate::engine::{EchoLimit, for_each_line};
+use crate::engine::for_each_line;
 use crate::record::{Level, Log};
 
 /// A terminal or a browser would freeze on a flood. Failures are always shown.
@@ -45,23 +43,6 @@ pub(crate) fn forward(log: &Log) {
         };
         log::log!(target: "wgsl_dbg", level, "{line}");
     });
-}
-
-/// [`forward`] for a frame loop. When it is dropped, it says what it has left out since it last said so.
-#[derive(Default)]
-pub(crate) struct LogEcho(Mutex<EchoLimit>);
-
-impl LogEcho {
-    pub fn forward(&self, log: &Log) {
-        let abridged = self.0.lock().abridge(log);
-        forward(&abridged);
-    }
-}
-
-impl Drop for LogEcho {
-    fn drop(&mut self) {
-        forward(&self.0.get_mut().finish());
-    }
 }
 
 /// Says at once something that cannot wait for a log.

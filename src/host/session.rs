@@ -98,13 +98,6 @@ impl Session {
         self.on_log(console::forward);
     }
 
-    /// [`forward_to_log`](Self::forward_to_log) for a frame loop. As on stderr, each site's lines are bounded, and
-    /// what repeats the frame before is folded.
-    pub fn echo_to_log(&self) {
-        let echo = console::LogEcho::default();
-        self.on_log(move |log| echo.forward(log));
-    }
-
     /// Keeps the latest `reads` logs for [`history`](Self::history), leaving out those with nothing
     /// in them. By default none are kept.
     pub fn keep_history(&self, reads: usize) {
