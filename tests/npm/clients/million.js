@@ -23,12 +23,15 @@ const read = () => (ours.dispatch(pipeline, [COUNT / 256, 1]), dbg.read());
 await build({ logLevel: "error", plugins: [typegpu()], build: { ssr: "million-typegpu.js", outDir: "peer" } });
 const dispatch = (await import("./peer/million-typegpu.js")).prepare(theirs.device, COUNT);
 
-/** Its messages go to a `console.log` that only counts. */
+let seen = 0;
+let done;
+
+/** Its messages go to a `console.log` that only counts. It keeps the one that it finds at its first dispatch. */
 async function peer() {
   const { log } = console;
-  let seen = 0;
-  await new Promise((done) => {
-    console.log = () => ++seen === COUNT && done();
+  console.log = () => ++seen % COUNT === 0 && done();
+  await new Promise((resolve) => {
+    done = resolve;
     dispatch();
   });
   console.log = log;
