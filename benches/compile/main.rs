@@ -26,7 +26,7 @@ fn main() {
         ("checks: vello's flatten", shaders::flatten(), support::size(CHECKS, "")),
         ("checks: a fragment shader of 500", shaders::lighting(support::size(56, 3)), CHECKS),
         ("races: a tiled matmul", shaders::tiled_matmul(), "check=races"),
-        ("races: vello's coarse", shaders::coarse(), support::size("check=races", "")),
+        ("races: vello's clip_leaf", shaders::clip_leaf(), support::size("check=races", "")),
     ];
     if let Ok(case) = std::env::var(CASE) {
         let (index, settings) = case.split_once(' ').unwrap();

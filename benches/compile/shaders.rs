@@ -53,9 +53,9 @@ pub fn flatten() -> String {
     vello_shaders::SHADERS.flatten.wgsl.code.to_string()
 }
 
-/// It has many barriers, and many accesses to workgroup memory and to buffers.
-pub fn coarse() -> String {
-    vello_shaders::SHADERS.coarse.wgsl.code.to_string()
+/// It has barriers in loops, and many accesses to workgroup memory and to buffers.
+pub fn clip_leaf() -> String {
+    vello_shaders::SHADERS.clip_leaf.wgsl.code.to_string()
 }
 
 pub fn tiled_matmul() -> String {

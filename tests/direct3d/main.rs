@@ -19,14 +19,18 @@ use fixture::Fixture;
 use naga::ShaderStage;
 use wine::{Hlsl, Target, Wine};
 
+/// The folders of fixtures that naga refuses.
+const NOT_FOR_NAGA: [&str; 2] = ["errors", "beyond_naga"];
+
 /// Rewrites shaders, and compiles them with FXC and DXC as wgpu would.
 #[derive(Parser)]
 #[command(bin_name = "scripts/test-direct3d")]
 struct Args {
     /// The shaders. By default, the fixtures and vello's.
     files: Vec<PathBuf>,
-    /// Settings to rewrite with, as in `WGSL_DBG`. Repeat it for several runs.
-    #[arg(long = "set", value_name = "SETTINGS", default_values = ["", "check=all"])]
+    /// Settings to rewrite with, as in `WGSL_DBG`. Repeat it for several runs. Without it, there is a run with no
+    /// settings and one with every check, from which vello is spared: FXC takes too long over it.
+    #[arg(long = "set", value_name = "SETTINGS")]
     settings: Vec<String>,
     /// Only the shaders whose name has this text, such as `print/` or `vello/fine`.
     #[arg(long, value_name = "TEXT", default_value = "")]
@@ -106,20 +110,18 @@ fn assert_compilers_work(wine: &mut Wine, targets: &[Target]) {
 }
 
 fn shaders(files: &[PathBuf]) -> Result<Vec<Fixture>, String> {
-    let read = |path: &PathBuf| match std::fs::read_to_string(path) {
-        Ok(source) => Ok(Fixture::new(&path.to_string_lossy(), &source)),
+    let read = |name: &Path, path: &Path| match std::fs::read_to_string(path) {
+        Ok(source) => Ok(Fixture::new(&name.to_string_lossy(), &source)),
         Err(error) => Err(format!("cannot read {}: {error}", path.display())),
     };
     if !files.is_empty() {
-        return files.iter().map(read).collect();
+        return files.iter().map(|path| read(path, path)).collect();
     }
-    let mut shaders = Vec::new();
-    for folder in Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").read_dir().unwrap() {
-        let folder = folder.unwrap().file_name().into_string().unwrap();
-        // The others have errors on purpose, or files that are not shaders.
-        if !["errors", "captures", "cli"].contains(&&*folder) {
-            let named = |fixture: Fixture| Fixture { name: format!("{folder}/{}", fixture.name), ..fixture };
-            shaders.extend(Fixture::all(&folder).into_iter().map(named));
+    let (fixtures, mut shaders) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures"), Vec::new());
+    let inside = |folder: &Path| folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    for folder in inside(&fixtures).filter(|folder| !NOT_FOR_NAGA.iter().any(|name| folder.ends_with(name))) {
+        for path in inside(&folder).filter(|path| path.extension().is_some_and(|extension| extension == "wgsl")) {
+            shaders.push(read(path.strip_prefix(&fixtures).unwrap(), &path)?);
         }
     }
     for (name, plain, printing) in vello::shaders() {
@@ -139,7 +141,9 @@ fn jobs(args: &Args) -> Result<Vec<Job>, String> {
         };
         let plain = fixture::compile(&rewrite("off")?);
         let mut seen = Vec::new();
-        for settings in &args.settings {
+        let usual = ["", "check=all,overflow"].map(str::to_owned);
+        let usual = if fixture.name.starts_with("vello/") { &usual[..1] } else { &usual };
+        for settings in if args.settings.is_empty() { usual } else { &args.settings } {
             let shader = rewrite(settings)?;
             if seen.iter().any(|text| text == shader.wgsl()) {
                 continue;

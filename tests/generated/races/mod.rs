@@ -15,7 +15,7 @@ use crate::{Failures, seeds};
 fn generate(seed: u64) -> Kernel {
     let rng = &mut Rng::with_seed(seed);
     let (mut kernel, length) = (Kernel::new(rng), rng.usize(3..9));
-    let (racy, only_benign) = (rng.bool().then(|| rng.usize(1..length)), rng.u32(..3) == 0);
+    let (racy, only_benign) = (rng.bool().then(|| rng.usize(1..length)), rng.u32(..6) == 0);
     for _ in 0..200 {
         let index = kernel.statements.len();
         kernel.statements.push(kernel.random_statement(rng));

@@ -1,11 +1,13 @@
 //! vello: some twenty compute shaders that use all eight storage buffers.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use vello::kurbo::{Affine, BezPath, Cap, Circle, CubicBez, Join, Line, Rect, Stroke};
 use vello::peniko::color::palette::css;
 use vello::peniko::{Fill, Gradient, Mix};
 use vello::{AaConfig, AaSupport, RenderParams, Renderer, RendererOptions, Scene};
+use wgsl_dbg::{Kind, Record};
 use wgsl_dbg_clients::{Gpu, SIZE};
 
 fn scene() -> Scene {
@@ -63,13 +65,19 @@ fn renders_the_same_bytes_with_guards() {
 
 #[test]
 fn renders_the_same_bytes_with_every_check() {
-    let (gpu, dbg) = Gpu::attached("check=all");
-    assert!(render(&gpu) == *PLAIN);
-    let log = dbg.read().unwrap();
-    assert!(log.notes().iter().all(|note| note.contains("the counts are exact")), "{:?}", log.notes());
-    // The angle at the centre of the sweep gradient, in each of the two renderings. vello expects this NaN.
-    let found: Vec<_> = log.records().map(|record| (record.invocation().id, record.message())).collect();
-    let centre = ([200 / 4, 200, 0], "min(xabs, yabs) / max(xabs, yabs) gave NaN from 0.0 and 0.0".to_owned());
-    assert_eq!(found, [centre.clone(), centre]);
-    assert!(log.dropped().is_empty(), "{log}");
+    let (gpu, dbg) = Gpu::attached("check=all deadline=20m");
+    let (pixels, log) = (render(&gpu), dbg.read().unwrap());
+    // vello rounds its buffers up for a pool, so many bindings end inside an element.
+    let is_slack = |record: &Record| record.kind() == Kind::Input && record.message().contains("left over");
+    let place = |record: Record| format!("{} {}:{}", record.kind(), record.shader().name(), record.site().function);
+    let found: BTreeSet<_> = log.records().filter(|record| !is_slack(record)).map(place).collect();
+    let expected = [
+        // The angle at the centre of the sweep gradient. vello expects this NaN.
+        "nan vello.fine_area:main",
+        "nan vello.fine_msaa16:main",
+        // One invocation reads a tile that another then writes, with only workgroup barriers between.
+        "race vello.coarse:write_path",
+    ];
+    assert_eq!(Vec::from_iter(found), expected, "{log}");
+    assert!(pixels == *PLAIN);
 }
