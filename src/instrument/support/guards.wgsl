@@ -35,6 +35,9 @@ struct _dbg_Watch { countdown: u32, verdict: u32, since: u32, first_work: u32, l
 
 fn _dbg_watch(work: u32) -> _dbg_Watch { return _dbg_Watch(0xffffffffu, 0u, 0u, work, work); }
 
+// Says whether a loop may begin a trip before it pauses. `left` is zero only if it may not.
+fn _dbg_tick(left: ptr<function, u32>) -> bool { *left -= 1u; return *left != 0u; }
+
 // A counter and its bound are compared as keys, which `flip` makes unsigned and rising.
 fn _dbg_key_u32(value: u32, flip: u32) -> u32 { return value ^ flip; }
 

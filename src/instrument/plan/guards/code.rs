@@ -77,8 +77,8 @@ fn guard_loop(
     };
     let report = format!("_dbg_hang{number}({trips}, {verdict}{values});");
     // Others hear of it at once where a branch can be afforded, and otherwise when the invocation ends.
-    hook.after =
-        if is_crowded { format!(" {report}") } else { format!(" if {verdict} != 0u {{ _dbg_halt(); {report} }}") };
+    hook.after +=
+        &if is_crowded { format!(" {report}") } else { format!(" if {verdict} != 0u {{ _dbg_halt(); {report} }}") };
     if remembers {
         hook.after += &format!(" {limit} = _dbg_select({limit}, 1u, {verdict} != 0u);");
     }

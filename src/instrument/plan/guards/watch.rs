@@ -1,7 +1,8 @@
 //! The guard of any other loop, which counts its trips and looks for a repeat.
 //!
 //! It is one function, through which the loop's condition passes. So the loop gets no new exit, which would be slow to
-//! compile.
+//! compile. Where few loops are guarded, time to run matters more: a loop with quick trips then *pauses* to call the
+//! function, from a loop of ours round it, and has no branch of ours inside.
 
 use std::fmt::Write;
 
@@ -86,6 +87,17 @@ impl Watched<'_> {
         let Function { parameters, arguments, look } = function;
         let look = format!("{look}(*watch).verdict = verdict * u32(condition);");
         let ask = if is_free { "_dbg_ask(); " } else { "" };
+        // A pause comes before the condition, so a limit could stop a loop that has just made its last trip.
+        if interval > 1
+            && is_free
+            && guard.facts.to_reset.is_empty()
+            && planner.options.loop_budget == LoopBudget::Default
+        {
+            let count = format!("(*watch).countdown -= {INTERVAL}u; let trips = ~(*watch).countdown - 1u;");
+            let function = format!("({parameters}) -> bool {{ {count} {ask}{look} return verdict == 0u; }}");
+            let goes_on = planner.generated.share("fn", "goes_on", function);
+            return self.pausing(planner, before, &format!("{goes_on}(true{arguments})"));
+        }
         let code = match interval {
             1 if counts_work && !self.is_crowded => {
                 format!(
@@ -110,6 +122,20 @@ impl Watched<'_> {
                 planner.hook(condition.id, Hook::Around(format!("{goes_on}(("), format!("){arguments})")))
             }
             None => hook.top = format!(" if !{goes_on}(true{arguments}) {{ {}break; }}", self.resets(planner)),
+        }
+        hook
+    }
+
+    fn pausing(&self, planner: &mut Planner, before: String, goes_on: &str) -> LoopHook {
+        let left = format!("{}_left", self.name);
+        let mut hook = LoopHook {
+            before: format!("{before} var {left} = {INTERVAL}u; loop {{"),
+            after: format!(" if {left} != 0u || !{goes_on} {{ break; }} {left} = {}u; }}", INTERVAL + 1),
+            ..LoopHook::default()
+        };
+        match &self.looped.condition {
+            Some(condition) => planner.hook(condition.id, Hook::Around(format!("_dbg_tick(&{left}) && ("), ")".into())),
+            None => hook.top = format!(" if !_dbg_tick(&{left}) {{ break; }}"),
         }
         hook
     }
