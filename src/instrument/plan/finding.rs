@@ -96,8 +96,9 @@ impl Planner<'_, '_> {
             fields.push(("flags".into(), "_dbg_id.w".into()));
         }
         fields.extend(words.into_iter().map(|(index, word)| (format!("words[{index}]"), word)));
+        let select = self.built_in("select");
         let keep = |(field, value): &(String, String)| {
-            format!("{variable}.{field} = _dbg_select({variable}.{field}, {value}, is_first); ")
+            format!("{variable}.{field} = {select}({variable}.{field}, {value}, is_first); ")
         };
         (number, fields.iter().map(keep).collect())
     }

@@ -110,6 +110,12 @@ impl<'p, 'a> Planner<'p, 'a> {
         self.found(self.facts.join().operation(expression), expression.span)
     }
 
+    /// What to call `select`, `min` or `max` on `u32`s, where a call of our stand-in would be slow to compile.
+    pub fn built_in(&self, name: &str) -> String {
+        let is_taken = self.source.names.taken.iter().any(|(taken, _)| *taken == name);
+        if is_taken { format!("_dbg_{name}") } else { name.to_owned() }
+    }
+
     pub fn hook(&mut self, at: NodeId, hook: Hook) {
         self.plan.hooks.push((at, hook));
     }

@@ -70,19 +70,21 @@ fn is_tame(facts: &FunctionAnalysis, operator: Op, operation: &Operation) -> boo
 }
 
 /// The code for the greatest `_dbg_rank` among some floats. It reads bits, since compilers take `x != x` for false.
-pub fn worst_rank<'s>(scalars: impl IntoIterator<Item = &'s (Scalar, String)>) -> String {
-    let ranks = scalars.into_iter().filter_map(|(scalar, path)| match scalar {
-        Scalar::F16 => Some(format!("_dbg_rank(_dbg_widen({path}))")),
-        Scalar::F32 => Some(format!("_dbg_rank({path})")),
-        Scalar::F64 => Some(format!("_dbg_rank(_dbg_narrow({path}))")),
+fn worst_rank<'s>(planner: &Planner, scalars: impl IntoIterator<Item = &'s (Scalar, String)>) -> String {
+    let floats = scalars.into_iter().filter_map(|(scalar, path)| match scalar {
+        Scalar::F16 => Some(format!("_dbg_widen({path})")),
+        Scalar::F32 => Some(path.clone()),
+        Scalar::F64 => Some(format!("_dbg_narrow({path})")),
         _ => None,
     });
+    // Each is written out, since thousands of calls take a driver long to inline.
+    let mut ranks: Vec<_> = floats.map(|float| format!("(bitcast<u32>({float}) & _dbg_magnitude)")).collect();
+    let max = planner.built_in("max");
     // In pairs, since compilers limit how deep calls nest.
-    let mut ranks: Vec<_> = ranks.collect();
     while ranks.len() > 1 {
         ranks = ranks
             .chunks(2)
-            .map(|pair| if let [a, b] = pair { format!("_dbg_max({a}, {b})") } else { pair[0].clone() })
+            .map(|pair| if let [a, b] = pair { format!("{max}({a}, {b})") } else { pair[0].clone() })
             .collect();
     }
     ranks.pop().unwrap_or_else(|| "0u".into())
@@ -92,7 +94,7 @@ fn test(planner: &Planner, operation: &Operation, Risk { outside, overflows, spo
     let (facts, parts) = (planner.facts, operation.parts(planner));
     let mut test = Test::default();
     let variable = operation.operands.iter().zip(&parts).filter(|(operand, _)| facts.numbers(operand.value).is_none());
-    let mut given = worst_rank(variable.flat_map(|(_, parts)| parts));
+    let mut given = worst_rank(planner, variable.flat_map(|(_, parts)| parts));
     if let Does::Subgroup(_) = operation.does {
         test.locals.push(("_dbg_given".into(), format!("subgroupMax({given})"), U32));
         given = "_dbg_given".into();
@@ -115,7 +117,7 @@ fn test(planner: &Planner, operation: &Operation, Risk { outside, overflows, spo
     if overflows {
         let name = result.first().map_or("", |(scalar, _)| scalar.name());
         let cause = format!("the result does not fit in an {name}; scale or clamp the operands");
-        test.prelude += &format!("let made = {}; ", worst_rank(&result));
+        test.prelude += &format!("let made = {}; ", worst_rank(planner, &result));
         reasons.push(("(made >= _dbg_INFINITY) & (given < _dbg_INFINITY)".into(), cause));
         test.doubt =
             Doubt { floats: result, result: Some(operation.result), covers: covered(facts, operation), ..test.doubt };
@@ -125,7 +127,7 @@ fn test(planner: &Planner, operation: &Operation, Risk { outside, overflows, spo
         // A driver may make the sine of an infinity anything.
         reasons.push((if overflows { "made > _dbg_INFINITY" } else { "given == _dbg_INFINITY" }.into(), cause.into()));
         if !overflows {
-            test.doubt.tests.push(format!("{} == _dbg_INFINITY", worst_rank(parts.iter().flatten())));
+            test.doubt.tests.push(format!("{} == _dbg_INFINITY", worst_rank(planner, parts.iter().flatten())));
         }
     }
     let mut names = Vec::new();
@@ -134,14 +136,18 @@ fn test(planner: &Planner, operation: &Operation, Risk { outside, overflows, spo
         names.push(format!("reason{position}"));
         test.causes.push(cause);
     }
-    test.fails = format!("({}) & (given <= _dbg_INFINITY)", names.join(" | "));
+    test.fails = if overflows && spoils_infinity && names.len() == 2 {
+        // The same in half the instructions, for the commonest check.
+        let [min, max] = ["min", "max"].map(|name| planner.built_in(name));
+        format!("{min}(made, _dbg_INFINITY + 1u) > {max}(given, _dbg_INFINITY - 1u)")
+    } else {
+        format!("({}) & (given <= _dbg_INFINITY)", names.join(" | "))
+    };
     let last = format!("{}u", names.len() - 1);
-    test.cause = names
-        .iter()
-        .enumerate()
-        .rev()
-        .skip(1)
-        .fold(last, |later, (position, name)| format!("_dbg_select({later}, {position}u, {name})"));
+    test.cause =
+        names.iter().enumerate().rev().skip(1).fold(last, |later, (position, name)| {
+            format!("{}({later}, {position}u, {name})", planner.built_in("select"))
+        });
     test
 }
 
@@ -186,7 +192,7 @@ fn check_output(planner: &mut Planner, returned: &Expression) {
     let finding = Finding::default().text(&format!("the {what} {wrong}")).value(planner, ": ", what, &path, &shown);
     let finding =
         finding.text("; no checked operation made it, so look at the shader's inputs, bitcasts and allowed lines");
-    let fails = format!("({} {comparison} _dbg_INFINITY) & (_dbg_check.head == 0u)", worst_rank(&floats));
+    let fails = format!("({} {comparison} _dbg_INFINITY) & (_dbg_check.head == 0u)", worst_rank(planner, &floats));
     let (name, judge) = planner.judge(Kind::Nan, returned.span, &fails, finding);
     let (call, ending) = (CheckCall::Through(Vec::new()), ("return _dbg_a0;".into(), Some(ty.clone())));
     let check = Check {
