@@ -17,10 +17,19 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use fixture::Fixture;
 use naga::ShaderStage;
-use wine::{Hlsl, Target, Wine};
+use wine::{Compiler, Hlsl, Target, Wine};
 
 /// The folders of fixtures that naga refuses.
 const NOT_FOR_NAGA: [&str; 2] = ["errors", "beyond_naga"];
+
+/// FXC is slow on large shaders with a print in each function, so it gets them only if `--only` asks.
+const SLOW_ON_FXC: [&str; 5] = [
+    "vello/coarse+prints",
+    "vello/flatten+prints",
+    "vello/fine_area+prints",
+    "vello/fine_msaa8+prints",
+    "vello/fine_msaa16+prints",
+];
 
 /// Rewrites shaders, and compiles them with FXC and DXC as wgpu would.
 #[derive(Parser)]
@@ -152,7 +161,10 @@ fn jobs(args: &Args) -> Result<Vec<Job>, String> {
             let module = fixture::compile(&shader);
             for entry in &plain.0.entry_points {
                 let entry_point = (entry.stage, &*entry.name);
-                jobs.extend(args.compilers.iter().map(|&target| Job {
+                let is_spared = |target: &&Target| {
+                    target.compiler == Compiler::Fxc && args.only.is_empty() && SLOW_ON_FXC.contains(&&*fixture.name)
+                };
+                jobs.extend(args.compilers.iter().filter(|target| !is_spared(target)).map(|&target| Job {
                     title: format!("{} {} {settings} {target}", fixture.name, entry.name).replace("  ", " "),
                     target,
                     wgsl: shader.wgsl().to_owned(),
