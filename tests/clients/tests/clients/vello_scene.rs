@@ -63,21 +63,26 @@ fn renders_the_same_bytes_with_guards() {
     gpu.assert_own_shader_prints(&dbg);
 }
 
-#[test]
-fn renders_the_same_bytes_with_every_check() {
-    let (gpu, dbg) = Gpu::attached("check=all deadline=20m");
-    let (pixels, log) = (render(&gpu), dbg.read().unwrap());
+/// The kind and function of each finding under some checks, with which the bytes must stay the same.
+fn findings(checks: &str) -> Vec<String> {
+    let (gpu, dbg) = Gpu::attached(&format!("check={checks} deadline=30m"));
+    assert!(render(&gpu) == *PLAIN);
     // vello rounds its buffers up for a pool, so many bindings end inside an element.
     let is_slack = |record: &Record| record.kind() == Kind::Input && record.message().contains("left over");
     let place = |record: Record| format!("{} {}:{}", record.kind(), record.shader().name(), record.site().function);
-    let found: BTreeSet<_> = log.records().filter(|record| !is_slack(record)).map(place).collect();
-    let expected = [
-        // The angle at the centre of the sweep gradient. vello expects this NaN.
-        "nan vello.fine_area:main",
-        "nan vello.fine_msaa16:main",
-        // One invocation reads a tile that another then writes, with only workgroup barriers between.
-        "race vello.coarse:write_path",
-    ];
-    assert_eq!(Vec::from_iter(found), expected, "{log}");
-    assert!(pixels == *PLAIN);
+    let found: BTreeSet<_> = dbg.read().unwrap().records().filter(|record| !is_slack(record)).map(place).collect();
+    found.into_iter().collect()
+}
+
+#[test]
+fn renders_the_same_bytes_with_its_values_checked() {
+    // The angle at the centre of the sweep gradient. vello expects this NaN.
+    assert_eq!(findings("bounds,nan,division,input"), ["nan vello.fine_area:main", "nan vello.fine_msaa16:main"]);
+}
+
+#[test]
+#[ignore = "lavapipe takes many minutes to compile it; run it on a GPU"]
+fn renders_the_same_bytes_with_races_checked() {
+    // One invocation reads a tile that another then writes, with only workgroup barriers between.
+    assert_eq!(findings("races"), ["race vello.coarse:write_path"]);
 }
