@@ -51,6 +51,7 @@
 //! | name the user's own files through a preprocessor | [`preprocess`] |
 //! | choose who prints, or add checks | [`Options`], or the variable `WGSL_DBG` |
 //! | read typed values, timing and memory | [`Session`], [`Log`], [`profile`] |
+//! | go through the steps of an invocation | [`trace`] |
 //! | make tables, reports and a web page | [`report`] |
 //!
 //! The manual, in the package's `docs` folder, has all that a shader can say.
@@ -90,6 +91,7 @@ pub mod preprocess;
 pub mod profile;
 pub mod record;
 pub mod report;
+pub mod trace;
 
 #[cfg(feature = "host")]
 pub use attach::{

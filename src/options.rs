@@ -103,8 +103,10 @@ pub struct Options {
     pub deadline: Duration,
     /// The checks to add.
     pub check: Checks,
-    /// The variables to print at each assignment, each as `function.name`.
+    /// The variables to print at each assignment: `function.name`, `function.*`, or `name` for one of the module.
     pub watch: Vec<String>,
+    /// Records every statement of the invocations that [`filter`](Self::filter) chooses, or else of the first to run.
+    pub steps: bool,
     /// Counts how often each block runs.
     pub counts: bool,
     /// Under `attach`, whether a compute pass begins anew with each pipeline, so that each has a time of its own.
@@ -144,6 +146,7 @@ impl Default for Options {
             deadline: Duration::from_secs(60),
             check: Checks::default(),
             watch: Vec::new(),
+            steps: false,
             counts: false,
             time_by_pipeline: false,
             report: None,
@@ -207,7 +210,10 @@ const KEYS: &[(&str, &str, Setter)] = &[
     ("check", "all, off, or any of bounds, nan, division, input, races and overflow, with commas", |o, v| {
         put(&mut o.check, checks(v))
     }),
-    ("watch", "FUNCTION.NAME, or several with commas", |o, v| watched(v).map(|names| o.watch.extend(names))),
+    ("watch", "FUNCTION.NAME, FUNCTION.*, GLOBAL or GLOBAL[INDEX]; or several with commas", |o, v| {
+        watched(v).map(|names| o.watch.extend(names))
+    }),
+    ("steps", SWITCH, |o, v| put(&mut o.steps, switch(v))),
     ("counts", SWITCH, |o, v| put(&mut o.counts, switch(v))),
     ("time", "pass or pipeline", |o, v| {
         put(&mut o.time_by_pipeline, ["pass", "pipeline"].contains(&v).then_some(v == "pipeline"))
@@ -358,11 +364,8 @@ fn checks(value: &str) -> Option<Checks> {
 }
 
 fn watched(value: &str) -> Option<Vec<String>> {
-    let qualified = |name: &str| {
-        let (function, variable) = name.trim().split_once('.')?;
-        (!function.is_empty() && !variable.is_empty()).then(|| name.trim().to_owned())
-    };
-    value.split(',').map(qualified).collect()
+    let named = |name: &str| name.split('.').all(|part| !part.is_empty()).then(|| name.to_owned());
+    value.split(',').map(str::trim).map(named).collect()
 }
 
 fn report(value: &str) -> Option<PathBuf> {

@@ -283,7 +283,7 @@ impl LogBuffer {
 pub(super) fn spare_words(shader: &Shader) -> u64 {
     let words = |(index, site): (usize, &Site)| {
         let examples = match site.kind {
-            Kind::Count | Kind::Note => 0,
+            Kind::Count | Kind::Note | Kind::Step => 0,
             kind if kind.is_failure() => wire::FAILURE_EXAMPLES,
             _ => wire::SPARE_EXAMPLES,
         };

@@ -87,8 +87,9 @@ struct Rewrite<'a> {
 impl Rewrite<'_> {
     fn with(&self, options: &Options) -> Result<Instrumented> {
         let Self { name, source, .. } = *self;
-        let is_shown =
-            |function: &_, variable| !options.off && watch::label(source, &options.watch, function, variable).is_some();
+        let is_shown = |function: &_, variable| {
+            !options.off && (options.steps || watch::label(source, &options.watch, function, variable).is_some())
+        };
         let probe = Probe::run(source, &is_shown, options.browser)?;
         let analysis = Analysis::new(source, &probe)?;
         let request = Request { name, options, allowed: Allowed::find(source, self.comments) };
@@ -107,7 +108,9 @@ impl Rewrite<'_> {
             source.rename(Span::new(0, source.text.len()), &mut edits);
         }
         // Parsing our own code again doubles the time, so a release build does that only where the risk is not ours alone.
-        if probe.is_validated() && (cfg!(debug_assertions) || self.is_deep || options.check != Checks::default()) {
+        if probe.is_validated()
+            && (cfg!(debug_assertions) || self.is_deep || options.steps || options.check != Checks::default())
+        {
             let mut whole = edits.clone();
             whole.insert(source.text.len(), appendix.text(linkage));
             let (module, text) = compile::parse(source, "", whole)?;
@@ -127,7 +130,14 @@ impl Rewrite<'_> {
             body: body.into(),
             appendix: Arc::new(appendix),
             linkage,
-            shader: Arc::new(Shader::new(name.to_owned(), source.text.to_owned(), plan.sites, plan.marks, has_units)),
+            shader: Arc::new(Shader::new(
+                name.to_owned(),
+                source.text.to_owned(),
+                plan.sites,
+                plan.marks,
+                plan.variables,
+                has_units,
+            )),
             entry_points,
             open_arrays: plan.open_arrays,
             warnings,
@@ -165,6 +175,7 @@ impl Rewrite<'_> {
             Kind::Log | Kind::Assert => "prints and asserts",
             Kind::Hang => "loop guards",
             Kind::Count => "counts",
+            Kind::Step => "steps",
             _ => "checks",
         };
         let kinds: Vec<_> = plan.muted.iter().map(what).collect::<BTreeSet<_>>().into_iter().collect();

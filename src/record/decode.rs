@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::order::Unordered;
 use super::site::Piece;
+use super::steps;
 use super::wire::{self, Header};
 use super::{Command, Dropped, Kind, LineCount, Log, Pipeline, Shader, Stage};
 
@@ -22,6 +23,8 @@ struct Bin {
     pipeline: Arc<Pipeline>,
     hung: bool,
     records: Unordered,
+    /// Where its chunks of steps are.
+    chunks: Vec<u32>,
     counted: FxHashMap<(Stage, usize), u64>,
 }
 
@@ -42,6 +45,7 @@ impl<F: FnMut(u32) -> Option<Arc<Pipeline>>> Sorter<F> {
                 pipeline,
                 hung: false,
                 records: Unordered::default(),
+                chunks: Vec::new(),
                 counted: FxHashMap::default(),
             });
         }
@@ -59,6 +63,12 @@ impl<F: FnMut(u32) -> Option<Arc<Pipeline>>> Sorter<F> {
             let shader = bin.pipeline.shader(stage)?;
             let kind = shader.sites().get(site)?.kind;
             bin.hung |= kind == Kind::Hang;
+            if kind == Kind::Step {
+                words.get(*at..*at + wire::CHUNK_WORDS).filter(|_| shader.sites()[site].has_chunks())?;
+                bin.chunks.push(*at as u32);
+                *at += wire::CHUNK_WORDS;
+                continue;
+            }
 
             // Neighbouring invocations write together, so one lookup serves a run of records.
             let mut run = 0;
@@ -99,9 +109,13 @@ pub(crate) fn records(
     walk(&words, used, used.saturating_add(spare_starts), true);
 
     let words = Arc::new(words);
-    let finish = |Bin { slot, pipeline, hung, records, counted }| {
+    let finish = |Bin { slot, pipeline, hung, records, chunks, counted }| {
         let offsets = records.into_ordered(&words);
-        SlotRecords { command: Command { index: slot, pipeline, hung, words: words.clone(), offsets }, counted }
+        let mut command = Command { index: slot, pipeline, hung, words: words.clone(), offsets };
+        if !chunks.is_empty() {
+            steps::expand(&mut command, &chunks, log);
+        }
+        SlotRecords { command, counted }
     };
     (sorter.bins.into_iter().map(finish).collect(), used as u64)
 }
@@ -134,6 +148,8 @@ impl Tally {
                 log.counts.push(LineCount { shader: shader.clone(), site: index, count: calls });
             } else if let (Kind::Note, [Piece::Text(text)], 1..) = (site.kind, &site.pieces[..], calls) {
                 log.note(format!("{}: {text}", shader.locate(site)));
+            } else if site.kind == Kind::Step && !site.has_chunks() {
+                // This counter only finds the first invocation to run.
             } else if calls > 0 {
                 let words = shader.fixed_words(index).unwrap_or(0) as u64;
                 let wanted = if site.kind.is_failure() { calls.min(wire::FAILURE_EXAMPLES as u64) } else { calls };

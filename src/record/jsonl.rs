@@ -95,6 +95,7 @@ impl Serialize for Record<'_> {
         where_set(&mut map, "other", other)?;
         map.serialize_entry("message", &self.message())?;
         map.serialize_entry("values", &Values(*self))?;
+        where_set(&mut map, "depth", self.depth())?;
         where_set(&mut map, "unit", self.unit())?;
         where_set(&mut map, "mark", self.mark())?;
         where_set(&mut map, "submission", pass.submission)?;

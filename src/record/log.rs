@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Pass, Record, Shader, Shape, Site, Value};
+use super::{Kind, Pass, Record, Shader, Shape, Site, Value};
 use crate::profile::Profile;
 
 /// What a debugger that has seen no pass says, since its silence could be taken for a clean run.
@@ -63,6 +63,11 @@ impl Dropped {
         let plural = if count == 1 { "" } else { "s" };
         if kind.is_failure() {
             return self.site().describe_counted(count);
+        }
+        if kind == Kind::Step {
+            return format!(
+                "{count} invocation{plural} not recorded: the log was full; raise log_size, or choose fewer"
+            );
         }
         let advice = match self.enough_bytes {
             Some(bytes @ ..0x10_0000) => format!("log_size={}KiB would have been enough", bytes.div_ceil(1 << 10)),

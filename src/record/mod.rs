@@ -2,7 +2,7 @@
 //!
 //! Nothing here knows naga or wgpu.
 
-mod debug_info;
+pub(crate) mod debug_info;
 pub(crate) mod decode;
 mod directive;
 mod escape;
@@ -25,13 +25,13 @@ mod shape;
 mod site;
 mod source;
 mod specifier;
+mod steps;
 mod text;
 mod value;
 mod view;
 pub(crate) mod wire;
 pub(crate) mod words;
 
-pub(crate) use debug_info::DebugInfo;
 pub use escape::printable;
 pub(crate) use escape::printable_message;
 pub use filter::{Filter, Region};

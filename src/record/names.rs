@@ -57,7 +57,7 @@ impl<'a> WrittenNames<'a> {
         site.shapes.iter_mut().for_each(|shape| self.restore_shape(shape));
     }
 
-    fn restore_shape(&self, shape: &mut Shape) {
+    pub(super) fn restore_shape(&self, shape: &mut Shape) {
         match shape {
             Shape::Array { element, .. } => self.restore_shape(element),
             Shape::Struct { name, members } => {

@@ -39,6 +39,14 @@ impl Command {
         Self { words: Arc::new(words), offsets, ..Self::empty(self.index, self.pipeline.clone(), self.hung) }
     }
 
+    /// Gives the latest record its [depth](Record::depth) again.
+    pub(crate) fn set_last_depth(&mut self, depth: u16) {
+        if let Some(&at) = self.offsets.last() {
+            let record = &mut Arc::make_mut(&mut self.words)[at as usize..];
+            (record[0], record[1]) = (record[0] | wire::STEPPED, depth.into());
+        }
+    }
+
     /// Adds a record, if the decoder could have made it and put it here.
     pub(crate) fn push(
         &mut self,

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::debug_info::{self, Variable};
 use super::directive::split_lines;
 use super::names::WrittenNames;
 use super::site::PARTY_WORDS;
 use super::source::{self, Location, SourceFile, SourceMap};
-use super::{DebugInfo, Piece, Shape, Site, wire};
+use super::{Piece, Shape, Site, wire};
 
 /// A shader's text and its sites: all that is needed to decode what it logged.
 ///
@@ -28,6 +29,9 @@ pub struct Shader {
     /// Whether it has a site of a failing kind.
     #[serde(skip)]
     can_fail: bool,
+    /// The most characters in the `file:line` of a step.
+    #[serde(skip)]
+    place_width: usize,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -40,8 +44,9 @@ struct Table {
     units: bool,
     #[serde(flatten)]
     map: SourceMap,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    debug_info: Option<DebugInfo>,
+    /// Those that its steps tell of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    variables: Vec<Variable>,
 }
 
 impl TryFrom<Table> for Shader {
@@ -61,7 +66,7 @@ impl TryFrom<Table> for Shader {
         if !table.map.is_sound() || !table.sites.iter().all(placed) {
             return Err("a place is in a file that the shader does not have");
         }
-        if table.debug_info.as_ref().is_some_and(|info| !info.is_sound(table.sites.len())) {
+        if !debug_info::is_sound(&table.variables, table.sites.iter().filter_map(|site| site.step.as_ref())) {
             return Err("the debug information refers to something that the shader does not have");
         }
         let mut shader = Self::from_table(table);
@@ -78,16 +83,21 @@ impl Shader {
         source: String,
         mut sites: Vec<Site>,
         marks: BTreeMap<i64, String>,
+        mut variables: Vec<Variable>,
         units: bool,
     ) -> Self {
         let names = WrittenNames::read(&source);
         if !names.is_empty() {
             let lines: Vec<_> = split_lines(&source).collect();
             sites.iter_mut().for_each(|site| names.restore_site(site, &lines));
+            for variable in &mut variables {
+                variable.name = names.restore(&variable.name);
+                names.restore_shape(&mut variable.shape);
+            }
         }
         let map = SourceMap::read(&source);
         sites.iter_mut().for_each(|site| map.relocate(site));
-        Self::from_table(Table { name, source, sites, marks, units, map, debug_info: None })
+        Self::from_table(Table { name, source, sites, marks, units, map, variables })
     }
 
     fn from_table(mut table: Table) -> Self {
@@ -99,7 +109,9 @@ impl Shader {
         });
         let has_controls = texts.chain(table.marks.values()).any(|text| text.contains(super::escape::steers));
         let can_fail = table.sites.iter().any(|site| site.kind.is_failure());
-        let mut shader = Self { table, lengths: Vec::new(), has_controls, can_fail };
+        let mut shader = Self { table, lengths: Vec::new(), has_controls, can_fail, place_width: 0 };
+        let steps = shader.sites().iter().filter(|site| site.step.is_some());
+        shader.place_width = steps.map(|site| shader.locate(site).to_string().chars().count()).max().unwrap_or(0);
         let length = |site: &Site| {
             let around = shader.values_at(site) + party_words(site);
             site.shapes.iter().try_fold(around, |sum, shape| Some(sum.saturating_add(shape.fixed_words()?)))
@@ -153,6 +165,18 @@ impl Shader {
         self.has_controls
     }
 
+    pub(crate) fn variables(&self) -> &[Variable] {
+        &self.table.variables
+    }
+
+    pub(super) fn place_width(&self) -> usize {
+        self.place_width
+    }
+
+    pub(super) fn unit_words(&self) -> usize {
+        usize::from(self.table.units)
+    }
+
     pub(super) fn can_fail(&self) -> bool {
         self.can_fail
     }
@@ -160,7 +184,7 @@ impl Shader {
     /// Where the values start in a record of `site`.
     #[inline]
     pub(crate) fn values_at(&self, site: &Site) -> usize {
-        wire::RECORD_HEAD_WORDS + usize::from(self.table.units) + usize::from(site.mark.is_some())
+        wire::RECORD_HEAD_WORDS + self.unit_words() + usize::from(site.mark.is_some())
     }
 
     pub(crate) fn fixed_words(&self, site: usize) -> Option<usize> {

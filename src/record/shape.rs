@@ -50,6 +50,13 @@ impl Scalar {
         matches!(self, Self::F16 | Self::F32 | Self::F64)
     }
 
+    pub(super) fn shape(self) -> &'static Shape {
+        macro_rules! shapes {
+            ($($name:ident)*) => { match self { $(Scalar::$name => &Shape::Scalar(Scalar::$name),)* } };
+        }
+        shapes!(Bool I16 U16 I32 U32 I64 U64 F16 F32 F64)
+    }
+
     #[inline]
     pub(crate) fn words(self) -> usize {
         1 + usize::from(self.bytes() == 8)
@@ -116,6 +123,21 @@ impl Shape {
             }
             Self::Tagged => Some(2),
         }
+    }
+
+    /// The words before the member, element or component at this position, and its shape.
+    pub(crate) fn part(&self, position: u32) -> Option<(u64, &Shape)> {
+        let part = match self {
+            Self::Vector { scalar, len } if position < *len => scalar.shape(),
+            Self::Array { element, len, .. } if len.is_none_or(|len| position < len) => element,
+            Self::Struct { members, .. } => {
+                let before = members.get(..position as usize)?.iter().map(|member| member.shape.fixed_words());
+                let before = before.into_iter().try_fold(0, |sum: u64, words| sum.checked_add(words? as u64))?;
+                return Some((before, &members.get(position as usize)?.shape));
+            }
+            _ => return None,
+        };
+        Some(((part.fixed_words()? as u64).checked_mul(position.into())?, part))
     }
 
     /// The length of the value at the start of `words`, if all of it is there.

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::debug_info::{Event, Step};
 use super::{Scalar, Shape, Specifier};
 
 /// A second party follows a record's values: its site's number, then its invocation's x, y and z.
@@ -188,6 +189,8 @@ pub struct Site {
     /// What it does to memory, if it can be one end of a race.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub access: Option<Access>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) step: Option<Step>,
 }
 
 impl Site {
@@ -210,12 +213,18 @@ impl Site {
             mark: None,
             has_other: false,
             access: None,
+            step: None,
         }
     }
 
     /// Whether a record of it fails a run. A check of level `warn`, such as a race between equal writes, does not.
     pub fn is_failure(&self) -> bool {
         self.kind.is_failure() && self.level == Level::Error
+    }
+
+    /// Whether chunks of steps are written under it.
+    pub(crate) fn has_chunks(&self) -> bool {
+        self.step.as_ref().is_some_and(|step| matches!(step.event, Event::Cut))
     }
 
     /// The code that a failing site looks at, with which its message starts: `data[i]`.

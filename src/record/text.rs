@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
+use super::debug_info::Event;
 use super::escape::{escape, printable, printable_message, steers};
 use super::lines::{self, Stretch};
 use super::{Dropped, Level, Log, Pass, Record, Shader, Site, Stage};
@@ -35,6 +36,8 @@ struct Frame<'a> {
     site: &'a Site,
     before: String,
     after: String,
+    /// The spaces that line it up among steps, at a depth of zero.
+    indent: usize,
 }
 
 impl<'a> Frame<'a> {
@@ -54,13 +57,21 @@ impl<'a> Frame<'a> {
             Level::Warn => style.paint(WARNING, "warn: ", &mut after),
             Level::Error => style.paint(ERROR, "error: ", &mut after),
         }
-        Self { site, before, after }
+        let is_inside = !site.step.as_ref().is_some_and(|step| matches!(step.event, Event::Enter(_)));
+        let padding = match shader.place_width() {
+            0 => 0,
+            widest => widest.saturating_sub(shader.locate(site).to_string().chars().count()),
+        };
+        Self { site, before, after, indent: padding + 2 * usize::from(is_inside) }
     }
 
     #[inline]
     fn write(&self, record: Record, out: &mut String) {
         out.push_str(&self.before);
         record.invocation().write(out);
+        if let Some(depth) = record.depth() {
+            out.extend(std::iter::repeat_n(' ', self.indent + 2 * depth));
+        }
         out.push_str(&self.after);
         if let Some(unit) = record.unit() {
             _ = write!(out, "unit {unit}: ");

@@ -23,7 +23,7 @@ impl<'a> Value<'a> {
         Some(match (shape, own) {
             (Shape::Tagged, [_, tag @ 1..=3]) => {
                 let scalar = [Scalar::U32, Scalar::I32, Scalar::F32][*tag as usize - 1];
-                Self { shape: shape_of(scalar), words: &own[..1] }
+                Self { shape: scalar.shape(), words: &own[..1] }
             }
             _ => Self { shape, words: own },
         })
@@ -55,7 +55,7 @@ impl<'a> Value<'a> {
         let mut words = &self.words[usize::from(counted)..];
         (0..).map_while(move |index| {
             let shape = match self.shape {
-                Shape::Vector { scalar, .. } => shape_of(*scalar),
+                Shape::Vector { scalar, .. } => scalar.shape(),
                 Shape::Array { element, .. } => element,
                 Shape::Struct { members, .. } => &members.get(index)?.shape,
                 Shape::Scalar(_) | Shape::Tagged => return None,
@@ -115,13 +115,6 @@ impl<'a> Value<'a> {
         }
         out.push_str(close);
     }
-}
-
-fn shape_of(scalar: Scalar) -> &'static Shape {
-    macro_rules! shapes {
-        ($($name:ident)*) => { match scalar { $(Scalar::$name => &Shape::Scalar(Scalar::$name),)* } };
-    }
-    shapes!(Bool I16 U16 I32 U32 I64 U64 F16 F32 F64)
 }
 
 impl fmt::Display for Value<'_> {

@@ -127,6 +127,12 @@ impl<'a> Record<'a> {
         Invocation { stage: self.stage, id: [self.words[2], self.words[3], self.words[4]] }
     }
 
+    /// How many calls deep it was made, if it is one of an invocation's [steps](crate::trace) or stands among them.
+    #[inline]
+    pub fn depth(self) -> Option<usize> {
+        (self.words[0] & wire::STEPPED != 0).then_some(self.words[1] as usize)
+    }
+
     /// The number that the invocation gave to `dbg_init`.
     pub fn unit(self) -> Option<i64> {
         let (head, unit) = (self.words[0], *self.words.get(wire::RECORD_HEAD_WORDS)?);

@@ -34,6 +34,20 @@ pub const HAS_UNIT: u32 = 1 << 26;
 pub const SIGNED_UNIT: u32 = 1 << 27;
 /// The record is from an invocation that a filter chose. [`Slot::chosen`] holds this flag while any filter is set.
 pub const CHOSEN: u32 = 1 << 28;
+/// The record is from an invocation whose steps are recorded. `steps.rs` says what its other words then mean.
+pub const STEPPED: u32 = 1 << 29;
+
+/// Steps are written in chunks of this size, each of which fits in the slack.
+pub const CHUNK_WORDS: usize = 1024;
+pub const CHUNK_HEAD_WORDS: usize = 4;
+/// The most words that a shader writes before it asks again whether its chunk has room.
+pub const CHUNK_MARGIN: usize = 384;
+/// Beside a chunk's length: its invocation has ended.
+pub const LAST_CHUNK: u32 = 1 << 31;
+/// Beside a chunk's length: its invocation asked for another.
+pub const FULL_CHUNK: u32 = 1 << 30;
+/// The bit, beside a step's site, for the condition in which its stretch of code ends.
+pub const OUTCOME_SHIFT: u32 = 31;
 
 /// The longest record that fits in the slack, and that the spare area takes.
 pub const SMALL_RECORD_WORDS: usize = 2048;

@@ -16,7 +16,7 @@ fn is_software() -> bool {
 fn the_manual_shows_real_output() {
     let manual = include_str!("../../docs/hunts.md").replace("\r\n", "\n");
     let sessions: Vec<_> = manual.split("```").filter_map(|block| block.strip_prefix("console\n$ wgsl-dbg ")).collect();
-    assert_eq!(sessions.len(), 8);
+    assert_eq!(sessions.len(), 9);
     for session in sessions {
         let (arguments, shown) = session.split_once('\n').unwrap();
         if shown.contains("(hang)") && !is_software() {

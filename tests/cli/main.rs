@@ -9,6 +9,7 @@ mod hunts;
 mod layout;
 mod outputs;
 mod pipelines;
+mod steps;
 mod support;
 mod textures;
 mod watch;

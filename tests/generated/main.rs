@@ -2,6 +2,7 @@
 
 mod program;
 mod races;
+mod steps;
 #[allow(dead_code, reason = "these tests use a part")]
 #[path = "../gpu/support.rs"]
 mod support;

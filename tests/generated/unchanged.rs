@@ -11,14 +11,14 @@ use crate::{Failures, seeds, tint};
 const FORMS: [(&str, bool); 4] = [("", false), ("", true), ("check=all", false), ("check=all loop_budget=99", true)];
 
 /// Tint starts once for this many shaders.
-const BATCH: usize = 250;
+pub const BATCH: usize = 250;
 
 fn source(program: &Program, prints: bool) -> String {
     if prints { program.printing() } else { program.plain.clone() }
 }
 
 /// The shaders of these seeds that Tint accepts. Only in those is every barrier sure to be reached by all.
-fn valid(seeds: &[u64]) -> Vec<(u64, Program)> {
+pub fn valid(seeds: &[u64]) -> Vec<(u64, Program)> {
     let programs: Vec<_> = seeds.iter().map(|&seed| (seed, Program::new(seed))).collect();
     let errors = tint::errors(&programs.iter().map(|(_, program)| program.plain.clone()).collect::<Vec<_>>());
     let (valid, invalid): (Vec<_>, Vec<_>) =
@@ -40,7 +40,7 @@ fn tint_accepts_every_output() {
         let (mut cases, mut outputs) = (Vec::new(), Vec::new());
         for (seed, program) in &programs {
             failures.cases += 1;
-            for (settings, prints) in FORMS {
+            for (settings, prints) in FORMS.into_iter().chain([("steps check=all", true)]) {
                 let source = source(program, prints);
                 match wgsl_dbg::instrument_wgsl_with("generated", &source, &settings.parse().unwrap()) {
                     Ok(shader) => {
@@ -81,7 +81,7 @@ fn results_equal_those_with_off() {
     failures.assert_none();
 }
 
-fn run(gpu: &Gpu, dbg: &Debugger, source: &str, draws: bool) -> (Vec<u32>, Log) {
+pub fn run(gpu: &Gpu, dbg: &Debugger, source: &str, draws: bool) -> (Vec<u32>, Log) {
     // Browsers need this directive, and wgpu rejects it.
     let source = &source.replace("enable subgroups;", "");
     let module = dbg.create_shader_module("generated", source).unwrap_or_else(|error| panic!("{error}\n{source}"));

@@ -6,7 +6,7 @@ use naga::back::{hlsl, msl};
 use crate::fixture::{Fixture, compile};
 use crate::{tint, valid_fixtures};
 
-const SETTINGS: [&str; 3] = ["", "loop_budget=7", "check=all,overflow counts"];
+const SETTINGS: [&str; 4] = ["", "steps", "loop_budget=7", "check=all,overflow counts"];
 
 /// Each shader under each setting, with its plain form.
 fn pairs(fixtures: impl Iterator<Item = Fixture>) -> Vec<(String, [String; 2])> {

@@ -16,7 +16,7 @@ mod tint;
 mod vello;
 
 /// The folders of fixtures that are valid shaders.
-const FOLDERS: [&str; 5] = ["print", "hang", "endless", "check", "uniformity"];
+const FOLDERS: [&str; 6] = ["steps", "print", "hang", "endless", "check", "uniformity"];
 
 fn valid_fixtures() -> impl Iterator<Item = fixture::Fixture> {
     FOLDERS.into_iter().flat_map(fixture::Fixture::all)

@@ -43,7 +43,7 @@ fn a_bad_setting_lists_the_choices() {
         "deadline=5",
         "deadline=-1s",
         "check=everything",
-        "watch=sum",
+        "watch=main.",
         "shader=(",
         "report=a.exe",
         "off=maybe",

@@ -31,6 +31,7 @@ A setting, on top of those in WGSL_DBG. Repeat it for more.
                                 hang detection
   check=bounds,nan,division,input,races,overflow|all  watch=FUNCTION.NAME  counts
                                 hunts that need no edit to the shader
+  steps                         record every statement of the chosen invocations
   report=FILE                   also write .txt .md .json .jsonl .trace.json .html or .lcov
   binding=GROUP,BINDING         where `instrument` binds the log";
 
@@ -53,6 +54,8 @@ pub enum Command {
     Layout(LayoutArgs),
     /// Show a log that was saved with report=FILE.jsonl
     View(ViewArgs),
+    /// Step through a shader in an editor: the Debug Adapter Protocol, on standard input and output
+    Dap,
     /// Measure what the device can do
     Bench(BenchArgs),
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod bench;
+mod dap;
 mod files;
 mod gpu;
 mod layout;
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(&args),
         Command::Layout(args) => layout::layout(&args).map(|()| Outcome::Passed),
         Command::View(args) => view(&args),
+        Command::Dap => dap::serve().map(|()| Outcome::Passed),
         Command::Bench(args) => bench::bench(&args),
     });
     match outcome {

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
-use crate::record::{Kind, Log, Pass, Shader, Site};
+use crate::record::{Kind, Log, Pass, Shader, Site, printable};
 
 /// The lines that a site may print at once.
 const BURST: u64 = 1000;
@@ -110,7 +110,11 @@ struct Outputs {
 impl Outputs {
     fn of(&mut self, shader: &Shader, site: &Site) -> &mut Output {
         let index = *self.of_site.entry(site).or_insert_with(|| {
-            let place = (shader.locate(site).to_string(), site.column, site.kind);
+            let place = match site.kind {
+                // A listing is bounded as one, so that it has no holes.
+                Kind::Step => (format!("the steps of {}", printable(shader.name())), 0, site.kind),
+                kind => (shader.locate(site).to_string(), site.column, kind),
+            };
             self.all.iter().position(|(known, _)| *known == place).unwrap_or_else(|| {
                 self.all.push((place, Output::default()));
                 self.all.len() - 1

@@ -51,7 +51,7 @@ pub fn start(
             format!(" _dbg_vertex({vertex}, {});", input(BuiltIn::InstanceIndex, "instance_index", "u32"))
         }
     };
-    let can_fail = uses.asserts || uses.races || uses.checks > 0;
+    let can_fail = uses.steps || uses.asserts || uses.races || uses.checks > 0;
     let group = (stage == Stage::Compute && (uses.prints || can_fail))
         .then(|| input(BuiltIn::WorkGroupId, "workgroup_id", "vec3<u32>"));
     if uses.prints {

@@ -21,14 +21,22 @@ pub fn emit(
 ) -> Result<(Edits, Vec<EntryPoint>)> {
     let any = |has: fn(&Uses) -> bool| plan.functions.iter().any(|function| has(&function.uses));
     let reports = [
-        (any(|uses| uses.races), "_dbg_report_races(); "),
-        (any(|uses| uses.checks > 0), "_dbg_report_checks(); "),
-        (any(|uses| uses.guards), "_dbg_report_hang(); "),
+        (any(|uses| uses.races), "_dbg_race_step", "races"),
+        (any(|uses| uses.checks > 0), "_dbg_check.words[4]", "checks"),
+        (any(|uses| uses.guards), "_dbg_hang.words[4]", "hang"),
     ];
-    let reports: String = reports.into_iter().filter(|(is_needed, _)| *is_needed).map(|(_, call)| call).collect();
+    // Among steps, a finding stands where it was made.
+    let report = |(_, step, name)| match options.steps {
+        true => format!("_dbg_id.z = {step}; _dbg_report_{name}(); "),
+        false => format!("_dbg_report_{name}(); "),
+    };
+    let mut reports: String = reports.into_iter().filter(|(is_needed, ..)| *is_needed).map(report).collect();
+    reports += if any(|uses| uses.steps) { "_dbg_end_steps(); " } else { "" };
     generated.define("_dbg_report", format!("fn _dbg_report() {{ {reports}}}"));
 
-    let mut runs = Runs::new(plan.functions.iter().map(|function| function.uses.checks).max().unwrap_or(0));
+    // A run of checks is judged at its end, which would be too late for a failure's place among steps.
+    let checks = plan.functions.iter().map(|function| function.uses.checks).max().unwrap_or(0);
+    let mut runs = Runs::new(if options.steps { usize::MAX } else { checks });
     let (mut edits, mut entry_points) = (Edits::default(), Vec::new());
     for (id, planned) in plan.functions.iter().enumerate() {
         let (syntax, ..) = analysis.functions[id];

@@ -95,6 +95,10 @@ impl Planner<'_, '_> {
         if self.analysis.probe.has_units {
             fields.push(("flags".into(), "_dbg_id.w".into()));
         }
+        if self.options.steps {
+            // A recorded invocation counts its steps there.
+            fields.push(("words[4]".into(), "_dbg_id.z".into()));
+        }
         fields.extend(words.into_iter().map(|(index, word)| (format!("words[{index}]"), word)));
         let select = self.built_in("select");
         let keep = |(field, value): &(String, String)| {

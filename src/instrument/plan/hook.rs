@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use naga::proc::TypeResolution;
+use rustc_hash::FxHashSet;
 
 use crate::instrument::analysis::ir::Value;
 use crate::instrument::span::Span;
@@ -25,6 +26,8 @@ pub struct FunctionPlan {
     pub has_races: bool,
     /// The words in the longest record of its findings.
     pub finding_words: usize,
+    /// The expressions whose values are noted in variables of ours.
+    pub noted: FxHashSet<NodeId>,
     /// What a feature needed and naga's module did not show.
     pub missing: Vec<Span>,
 }

@@ -12,3 +12,5 @@ mod payload;
 pub mod planner;
 pub mod prints;
 pub mod races;
+mod steps;
+mod writes;

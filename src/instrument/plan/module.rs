@@ -10,6 +10,7 @@ use super::hook::{FunctionPlan, Hook};
 use super::planner::{Planner, Request};
 use super::prints::watch::Watched;
 use super::races::Races;
+use super::steps::function::Steps;
 use super::{checks, counts, guards, prints};
 use crate::instrument::analysis::effects;
 use crate::instrument::analysis::function::FunctionAnalysis;
@@ -20,6 +21,7 @@ use crate::instrument::span::Span;
 use crate::instrument::support::appendix::Generated;
 use crate::instrument::syntax::tree::{NodeId, StatementKind};
 use crate::options::Options;
+use crate::record::debug_info::Variable;
 use crate::record::{Kind, Site, Stage};
 
 /// What is to be added to a module.
@@ -29,6 +31,8 @@ pub struct Plan {
     pub functions: Vec<Planned>,
     pub sites: Vec<Site>,
     pub marks: BTreeMap<i64, String>,
+    /// The variables that steps tell of.
+    pub variables: Vec<Variable>,
     /// The sites that a stage which cannot write to the log would have had.
     pub muted: Vec<Site>,
     pub missing: Vec<Span>,
@@ -55,6 +59,7 @@ pub struct Uses {
     pub log: bool,
     pub prints: bool,
     pub asserts: bool,
+    pub steps: bool,
     /// It calls `enable_log`.
     pub enables: bool,
     pub guards: bool,
@@ -66,14 +71,16 @@ pub struct Uses {
 }
 
 impl Uses {
+    /// Whether there is something to write when an invocation ends.
     pub fn has_findings(self) -> bool {
-        self.guards || self.races || self.checks > 0
+        self.steps || self.guards || self.races || self.checks > 0
     }
 
     fn add(&mut self, more: Self) {
         self.log |= more.log;
         self.prints |= more.prints;
         self.asserts |= more.asserts;
+        self.steps |= more.steps;
         self.enables |= more.enables;
         self.guards |= more.guards;
         self.checks = self.checks.saturating_add(more.checks);
@@ -94,7 +101,12 @@ fn can_log(stage: ShaderStage, options: &Options) -> bool {
 }
 
 /// The features, in the order in which their hooks apply.
-fn plan_function(mut planner: Planner, survey: Option<&Survey>, races: &mut Races) -> Result<FunctionPlan> {
+fn plan_function(
+    mut planner: Planner,
+    survey: Option<&Survey>,
+    races: &mut Races,
+    steps: &mut Steps,
+) -> Result<FunctionPlan> {
     let is_live = survey.is_some();
     if is_live {
         counts::plan(&mut planner);
@@ -108,6 +120,8 @@ fn plan_function(mut planner: Planner, survey: Option<&Survey>, races: &mut Race
         checks::plan(&mut planner);
         races.plan(&mut planner);
         guards::code::plan(&mut planner, survey);
+        prints::shared::plan(&mut planner)?;
+        steps.plan(&mut planner);
     }
     Ok(planner.plan)
 }
@@ -125,10 +139,12 @@ impl Plan {
         let (survey, mut races) = (Survey::of(&functions, options), Races::new(analysis, options));
 
         let (mut plan, mut finding_words) = (Self { asks_at_start: survey.is_crowded, ..Self::default() }, 1);
+        let mut steps = Steps::default();
         for facts in &functions {
             let first_site = plan.sites.len();
-            let mut make =
-                |survey| plan_function(Planner::new(facts, request, generated, first_site), survey, &mut races);
+            let mut make = |survey| {
+                plan_function(Planner::new(facts, request, generated, first_site), survey, &mut races, &mut steps)
+            };
             let is_live = !options.off && (by_loggers[facts.id] || !by_muted[facts.id]);
             let own = make(is_live.then_some(&survey))?;
             let uses = uses(facts, &own, is_live.then_some(&plan.functions));
@@ -149,6 +165,7 @@ impl Plan {
             plan.functions.push(Planned { hooks: own.hooks, is_live, muted_copy, uses });
         }
         plan.report_at_discards(&functions);
+        plan.variables = steps.variables.all;
 
         guards::verdict::define(generated);
         races.define(analysis.module(), options, generated);
@@ -185,6 +202,7 @@ fn uses(facts: &FunctionAnalysis, plan: &FunctionPlan, earlier: Option<&Vec<Plan
         log: !plan.sites.is_empty() || plan.has_races,
         prints: has(Kind::Log),
         asserts: has(Kind::Assert),
+        steps: has(Kind::Step),
         enables: plan.enables,
         guards: has(Kind::Hang),
         races: plan.has_races,

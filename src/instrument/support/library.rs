@@ -49,6 +49,12 @@ pub static COMMON: LazyLock<Vec<Definition>> = LazyLock::new(|| {
         ("HAS_UNIT", wire::HAS_UNIT as usize),
         ("SIGNED_UNIT", wire::SIGNED_UNIT as usize),
         ("CHOSEN", wire::CHOSEN as usize),
+        ("STEPPED", wire::STEPPED as usize),
+        ("CHUNK_WORDS", wire::CHUNK_WORDS),
+        ("CHUNK_HEAD_WORDS", wire::CHUNK_HEAD_WORDS),
+        ("CHUNK_MARGIN", wire::CHUNK_MARGIN),
+        ("FULL_CHUNK", wire::FULL_CHUNK as usize),
+        ("LAST_CHUNK", wire::LAST_CHUNK as usize),
         ("SPARE_EXAMPLES", wire::SPARE_EXAMPLES),
         ("FAILURE_EXAMPLES", wire::FAILURE_EXAMPLES),
         ("SMALL", wire::SMALL_RECORD_WORDS),
@@ -64,6 +70,7 @@ pub static COMMON: LazyLock<Vec<Definition>> = LazyLock::new(|| {
         include_str!("values.wgsl"),
         include_str!("findings.wgsl"),
         include_str!("guards.wgsl"),
+        include_str!("steps.wgsl"),
     ];
     constants
         .into_iter()

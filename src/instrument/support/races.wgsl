@@ -119,6 +119,9 @@ struct _dbg_Race { verdict: vec2<u32>, site: u32, count: u32, indices: vec4<u32>
 
 var<private> _dbg_race: _dbg_Race;
 
+// Its place among the steps of a recorded invocation.
+var<private> _dbg_race_step: u32;
+
 // A bit for each site that has raced, and for each note.
 var<private> _dbg_raced: array<u32, _dbg_SITE_MASK_WORDS>;
 
@@ -126,7 +129,7 @@ var<private> _dbg_has_notes: bool;
 
 fn _dbg_note(site: u32, holds: bool) { _dbg_raced[site / 32u] |= u32(holds) << (site % 32u); _dbg_has_notes |= holds; }
 
-fn _dbg_keep_race(race: _dbg_Race) { if race.verdict.x / _dbg_REPEATED > _dbg_race.verdict.x / _dbg_REPEATED { _dbg_race = race; } }
+fn _dbg_keep_race(race: _dbg_Race) { if race.verdict.x / _dbg_REPEATED > _dbg_race.verdict.x / _dbg_REPEATED { _dbg_race = race; _dbg_race_step = _dbg_id.z; } }
 
 fn _dbg_keep_divergence(site: u32, has_ended: u32) { _dbg_keep_race(_dbg_Race(vec2(_dbg_DIVERGED, 0u), site, 1u, vec4(has_ended))); }
 

@@ -17,6 +17,7 @@ use crate::record::wire::{Slot, Who};
 fn whole(slot: SlotSource, built_ins_are_taken: bool) -> String {
     let mut generated = Generated::default();
     verdict::define(&mut generated);
+    generated.constant("STAGED_WORDS", "8u");
     generated.constant("UNITS", true);
     generated.constant("FINDING_WORDS", "8u");
     generated.constant("SITE_MASK_WORDS", "2u");
@@ -74,4 +75,11 @@ fn a_slot_is_laid_out_as_the_host_writes_it() {
     assert_eq!(map, [offset_of!(Slot, start), offset_of!(Slot, room), offset_of!(Slot, id), offset_of!(Slot, header)]);
     let slot = ["who", "chosen", "hung", "words"].map(|member| offset("_dbg_Slot", member));
     assert_eq!(slot, [offset_of!(Slot, who), offset_of!(Slot, chosen), offset_of!(Slot, hung), size_of::<Slot>()]);
+}
+
+#[test]
+fn no_name_is_declared_twice() {
+    let mut names: Vec<_> = library::COMMON.iter().chain(library::RACES.iter()).map(|it| &it.name).collect();
+    names.sort();
+    assert_eq!(names.array_windows().find(|[first, second]| first == second), None);
 }

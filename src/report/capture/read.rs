@@ -67,6 +67,7 @@ struct RecordLine {
     site: usize,
     stage: Stage,
     invocation: Vec<u32>,
+    depth: Option<u16>,
     unit: Option<i64>,
     mark: Option<i64>,
     words: Vec<u32>,
@@ -227,6 +228,7 @@ impl Loader {
         command
             .push(line.site, Invocation { stage: line.stage, id }, line.unit, line.mark, &line.words)
             .map_err(damaged)?;
+        line.depth.into_iter().for_each(|depth| command.set_last_depth(depth));
         if line.chosen {
             command.choose_last();
         }

@@ -5,6 +5,7 @@
 
 mod data;
 mod outline;
+mod steps;
 mod text;
 
 use std::io::{self, Write};
@@ -12,7 +13,7 @@ use std::io::{self, Write};
 use super::series::Catalog;
 use super::table;
 use crate::record::Log;
-use data::write_data;
+use data::{write_column, write_data};
 use outline::Outline;
 use text::Texts;
 
@@ -38,6 +39,7 @@ const SCRIPT: &str = concat!(
     include_str!("assets/plot.js"),
     include_str!("assets/heat.js"),
     include_str!("assets/profile.js"),
+    include_str!("assets/steps.js"),
     include_str!("assets/main.js"),
     "</script>\n",
 );
@@ -62,6 +64,7 @@ pub fn write(log: &Log, out: &mut dyn Write) -> io::Result<()> {
     write_column("lineCells", line_cells, out)?;
     write_column("cellRecord", cell_records, out)?;
     write_data("id=\"outline\"", outline.finish(log, &catalog, &longest).as_bytes(), out)?;
+    steps::write(log, out)?;
     out.write_all(SCRIPT.as_bytes())
 }
 
@@ -78,11 +81,4 @@ fn write_columns(log: &Log, catalog: &Catalog, out: &mut dyn Write) -> io::Resul
         write_column("unitForm", log.records().map(|record| form(record.unit())), out)?;
     }
     Ok(())
-}
-
-/// Stores each word as its difference from the one before, which in an ordered log is nearly constant.
-fn write_column(name: &str, words: impl IntoIterator<Item = u32>, out: &mut dyn Write) -> io::Result<()> {
-    let mut before = 0;
-    let steps = words.into_iter().map(|word| word.wrapping_sub(std::mem::replace(&mut before, word)).to_le_bytes());
-    write_data(&format!("data-column=\"{name}\""), steps.collect::<Vec<_>>().as_flattened(), out)
 }

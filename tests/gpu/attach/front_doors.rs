@@ -135,3 +135,23 @@ fn races_are_judged_rightly_where_workgroup_memory_is_not_cleared() {
     });
     assert_eq!(rig.read().to_string(), "");
 }
+
+#[test]
+fn steps_follow_the_filter_with_no_new_pipeline() {
+    let rig = Rig::with("steps", |_, _| {});
+    let source = "@compute @workgroup_size(8) fn main(@builtin(local_invocation_index) i: u32) { let square = i * i; }";
+    let pipeline = rig.compute("squares.wgsl", source, None);
+    let run = || rig.run("squares", |pass| (0..2).for_each(|_| dispatch(pass, &pipeline)));
+    run();
+    let first = messages(&rig.read());
+    assert!(first.len() == 3 && first[0].contains("the first to run"), "{first:?}");
+    for i in [5, 7] {
+        rig.dbg.set("invocation", &i.to_string()).unwrap();
+        run();
+        let once = [format!("main(i = {i})"), format!("square = {}", i * i), "return".into()];
+        assert_eq!(messages(&rig.read()), [once.clone(), once].concat());
+    }
+    rig.dbg.set("pass", "other").unwrap();
+    run();
+    assert!(rig.read().is_empty());
+}

@@ -12,3 +12,4 @@ mod rig;
 mod fixture;
 #[path = "../../shared/seeded.rs"]
 mod seeded;
+mod steps;

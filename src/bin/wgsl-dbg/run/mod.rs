@@ -21,7 +21,7 @@ mod textures;
 mod vertices;
 
 use anyhow::Result;
-use wgsl_dbg::report;
+use wgsl_dbg::{Log, report};
 
 use crate::{
     args::{RunArgs, check_names},
@@ -34,7 +34,26 @@ use job::Job;
 use plan::Plan;
 use setup::Setup;
 
+/// What came of a run that got as far as the GPU.
+pub struct Ran {
+    pub log: Log,
+    /// Why the GPU did not finish.
+    pub broken: Option<String>,
+    /// How the saving of buffers and of each report went.
+    pub saved: Vec<Result<()>>,
+    times: repeat::Times,
+}
+
 pub fn run(args: &RunArgs) -> Result<Outcome> {
+    let Ran { log, broken, saved, times } = execute(args)?;
+    output::show(&log, args.format)?;
+    times.show(args.format)?;
+    broken.iter().for_each(output::error);
+    saved.into_iter().collect::<Result<()>>()?;
+    Ok(if broken.is_some() { Outcome::Failed } else { Outcome::of(&log) })
+}
+
+pub fn execute(args: &RunArgs) -> Result<Ran> {
     let mut options = args.shader.options()?;
     // Written here and not by the debugger, so that it holds the printed buffers.
     let reports = options.take_reports();
@@ -74,11 +93,6 @@ pub fn run(args: &RunArgs) -> Result<Outcome> {
     };
     // Whatever goes wrong with the rest, the log is shown.
     let collected = if broken.is_none() { results.collect(&setup, &mut log) } else { Ok(()) };
-    let reported: Vec<_> = reports.iter().map(|path| report::save(&log, path)).collect();
-    output::show(&log, args.format)?;
-    times.show(args.format)?;
-    broken.iter().for_each(output::error);
-    collected?;
-    reported.into_iter().collect::<Result<(), _>>()?;
-    Ok(if broken.is_some() { Outcome::Failed } else { Outcome::of(&log) })
+    let saved = [collected].into_iter().chain(reports.iter().map(|path| Ok(report::save(&log, path)?))).collect();
+    Ok(Ran { log, broken, saved, times })
 }

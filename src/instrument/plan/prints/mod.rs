@@ -3,4 +3,5 @@
 pub mod calls;
 mod message;
 mod operand;
+pub mod shared;
 pub mod watch;

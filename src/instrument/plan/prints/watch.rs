@@ -4,7 +4,9 @@ use naga::proc::TypeResolution;
 use rustc_hash::FxHashMap;
 
 use super::operand::{Given, Operand, Print};
+use super::shared::split_element;
 use crate::instrument::analysis::ir::Root;
+use crate::instrument::analysis::shapes;
 use crate::instrument::error::Result;
 use crate::instrument::plan::hook::Hook;
 use crate::instrument::plan::payload::{Payload, Place};
@@ -15,8 +17,11 @@ use crate::instrument::syntax::tree::{DeclarationId, DeclarationKind, Expression
 use crate::record::{Kind, Level, Piece};
 
 fn is_named(source: &Source, watches: &[String], function: &Function, variable: DeclarationId) -> bool {
-    let wanted = Some((source.written_name(function.declaration), source.written_name(variable)));
-    watches.iter().any(|watch| watch.split_once('.') == wanted)
+    let (function, name) = (source.written_name(function.declaration), source.written_name(variable));
+    watches
+        .iter()
+        .filter_map(|watch| watch.split_once('.'))
+        .any(|watch| watch == (function, name) || watch == (function, "*"))
         && !matches!(source[variable].kind, DeclarationKind::Const)
 }
 
@@ -69,6 +74,10 @@ impl Watched {
                 (facts.data_type(value), facts.inner(value).pointer_space().map_or(Given::Value, |_| Given::Pointer))
             }
         };
+        let is_data = shapes::shape(planner.analysis.module(), &ty).is_ok_and(|shape| shape.fixed_words().is_some());
+        if !is_data && options.watch.contains(&format!("{}.*", source.written_name(facts.syntax.declaration))) {
+            return None;
+        }
         let shown = Shown { name: source.output_name(variable).to_owned(), label, ty, given };
         if is_named(source, &options.watch, facts.syntax, variable) {
             self.0.insert(variable, shown.clone());
@@ -165,11 +174,14 @@ pub fn unmatched(source: &Source, watches: &[String]) -> Vec<(String, Vec<String
     if watches.is_empty() {
         return Vec::new();
     }
-    let mut all = Vec::new();
+    let (mut all, mut whole_functions) = (Vec::new(), Vec::new());
     for function in &source.tree.functions {
+        whole_functions.push(format!("{}.*", source.written_name(function.declaration)));
         for &(mention, id) in source.mentions(function.span) {
             use DeclarationKind::*;
-            if mention == source[id].name && matches!(source[id].kind, Parameter(_) | Let | Var) {
+            let is_global = matches!(source[id].kind, GlobalVar);
+            all.extend(is_global.then(|| source.written_name(id).to_owned()));
+            if is_global || mention == source[id].name && matches!(source[id].kind, Parameter(_) | Let | Var) {
                 all.push(format!("{}.{}", source.written_name(function.declaration), source.written_name(id)));
             }
         }
@@ -178,12 +190,14 @@ pub fn unmatched(source: &Source, watches: &[String]) -> Vec<(String, Vec<String
     all.dedup();
     let near = |watch: &String| {
         let distance = |name: &String| strsim::damerau_levenshtein(name, watch);
-        let same_variable = |name: &String| name.split('.').nth(1) == watch.split('.').nth(1);
+        let same_variable = |name: &String| name.rsplit('.').next() == watch.rsplit('.').next();
         let mut near: Vec<_> =
             all.iter().filter(|name| same_variable(name) || distance(name) <= watch.len() / 2).cloned().collect();
         near.sort_by_cached_key(distance);
         near.truncate(5);
         (watch.clone(), near)
     };
-    watches.iter().filter(|watch| all.binary_search(watch).is_err()).map(near).collect()
+    let is_known =
+        |watch: &String| whole_functions.contains(watch) || all.iter().any(|name| name == split_element(watch).0);
+    watches.iter().filter(|watch| !is_known(watch)).map(near).collect()
 }

@@ -28,7 +28,13 @@ async function loadOutline() {
   outline = { passes, commands, ...rest };
 }
 
+let traces;
+async function loadTraces() {
+  if ($("traces")) traces = JSON.parse(new TextDecoder().decode(await inflate($("traces"))));
+}
+
 const loadData = () => Promise.all([
+  loadTraces(),
   loadOutline(),
   ...Array.from(document.querySelectorAll("[data-column]"), loadColumn),
   ...Array.from(document.querySelectorAll("[data-text]"), loadText),

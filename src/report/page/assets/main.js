@@ -14,6 +14,7 @@ class App {
   table = new Table(this);
   heat = new Heat(this);
   timeline = new Timeline(this);
+  stepper = traces && new Stepper(traces);
 
   constructor() {
     $("pass").max = outline.passes.length - 1;
@@ -82,11 +83,12 @@ class App {
     this.messages.show({ site });
     this.source.show(outline.sites[site]);
     if (example === null) return reveal("source");
+    this.stepper?.showRecord(example);
     this.heat.showRecord(example);
     this.table.show(example);
     this.messages.select(example);
     // As much of the source as leaves the heat map and the messages in view.
-    for (const id of ["source", "messages", "heat"]) reveal(id);
+    for (const id of ["source", "messages", "heat", "steps"]) reveal(id);
   }
 }
 
