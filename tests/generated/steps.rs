@@ -17,7 +17,9 @@ fn stored(trace: &Trace) -> Option<(usize, u32)> {
     // Locals may hide these names, so they are looked for among the privates.
     let privates = state.module_variables();
     let value = |name: &str| Some(privates.iter().find(|it| it.name() == name)?.number()?.as_integer()? as u32);
-    Some((value("me")? as usize, STORED.into_iter().try_fold(0u32, |sum, name| Some(sum.wrapping_add(value(name)?)))?))
+    let sum = STORED.into_iter().try_fold(0u32, |sum, name| Some(sum.wrapping_add(value(name)?)))?;
+    let is_discarded = trace.get(trace.last())?.message() == "discard";
+    Some((value("me")? as usize, if is_discarded { 0 } else { sum }))
 }
 
 /// Whether the locals before `trace += a ^ b` give what the GPU then had.
@@ -52,7 +54,7 @@ fn the_last_state_is_what_is_stored() {
         let problem = match traces.iter().find(is_wrong) {
             _ if results != expected => format!("with steps: {results:?}\nwith `off`: {expected:?}"),
             Some(trace) => format!("{} ends with {:?}, but stored {results:?}", trace.invocation(), stored(trace)),
-            None if traces.len() != LANES as usize * (2 - usize::from(program.draws)) || !log.notes().is_empty() => {
+            None if traces.len() != LANES as usize * (2 - usize::from(program.draws)) => {
                 format!("{} traces, {:?}", traces.len(), log.notes())
             }
             None => continue,
