@@ -122,6 +122,15 @@ fn any_step_of_a_long_run_can_be_reached() {
 }
 
 #[test]
+fn a_guard_adds_no_step_to_a_long_loop() {
+    let log = Rig::new().log(
+        "//! steps\n@compute @workgroup_size(1) fn main() { var x = 0.0; while x * x < 1e6 { x = abs(x) + 1.0; } }",
+    );
+    let count = |ending| messages(&log).iter().filter(|message| message.ends_with(ending)).count();
+    assert_eq!(["is true", "is false"].map(count), [1000, 1]);
+}
+
+#[test]
 fn a_full_log_keeps_the_beginning_and_says_where_it_stops() {
     let rig = Rig::new();
     let [whole, cut] =

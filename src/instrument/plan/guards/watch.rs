@@ -88,7 +88,9 @@ impl Watched<'_> {
         let look = format!("{look}(*watch).verdict = verdict * u32(condition);");
         let ask = if is_free { "_dbg_ask(); " } else { "" };
         // A pause comes before the condition, so a limit could stop a loop that has just made its last trip.
+        // Among steps, it would show as a condition that is false.
         if interval > 1
+            && !planner.options.steps
             && is_free
             && guard.facts.to_reset.is_empty()
             && planner.options.loop_budget == LoopBudget::Default

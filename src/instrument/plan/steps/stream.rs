@@ -75,7 +75,7 @@ fn write_in_pieces(shape: &Shape, path: &str, depth: usize) -> String {
         Shape::Array { element, .. } => write_in_pieces(element, &format!("{path}[0]"), depth),
         _ => {
             let appends: String = words_of(shape, path).iter().map(|word| format!("_dbg_append({word}); ")).collect();
-            format!("if _dbg_tick != 0u {{ {appends}_dbg_make_room(); }} ")
+            format!("if _dbg_recording != 0u {{ {appends}_dbg_make_room(); }} ")
         }
     }
 }
@@ -93,14 +93,14 @@ impl Stream {
     }
 
     pub fn add(&mut self, planner: &Planner, site: usize, moment: Moment, values: &[(&Shape, &String)]) {
-        let mut code = String::from("_dbg_id.z += _dbg_tick; ");
+        let mut code = String::from("_dbg_id.z += _dbg_recording; ");
         let is_large = values.iter().map(|(shape, _)| size(shape)).fold(0, usize::saturating_add) > LARGEST_STEP;
         if std::mem::take(&mut self.must_drain) || is_large {
             (code, self.position) = (code + DRAIN, 0);
         }
         if is_large {
             let pieces: String = values.iter().map(|(shape, path)| write_in_pieces(shape, path, 0)).collect();
-            _ = write!(code, "if _dbg_tick != 0u {{ _dbg_append({site}u); {pieces}}} ");
+            _ = write!(code, "if _dbg_recording != 0u {{ _dbg_append({site}u); {pieces}}} ");
         } else {
             let run = self.run.get_or_insert_with(|| Run { head: format!("{site}u"), words: 1 });
             let words: Vec<_> = values.iter().flat_map(|(shape, path)| words_of(shape, path)).collect();
