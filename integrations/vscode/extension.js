@@ -1,5 +1,6 @@
 // Tells VS Code how to start `wgsl-dbg dap`, and what F5 means where there is no launch.json.
 
+const { spawnSync } = require("node:child_process");
 const vscode = require("vscode");
 
 exports.activate = ({ subscriptions }) => {
@@ -7,6 +8,8 @@ exports.activate = ({ subscriptions }) => {
     vscode.debug.registerDebugAdapterDescriptorFactory("wgsl-dbg", {
       createDebugAdapterDescriptor({ workspaceFolder }) {
         const program = vscode.workspace.getConfiguration("wgsl-dbg").get("path");
+        // VS Code itself says nothing of a program that it cannot start.
+        if (spawnSync(program, ["--version"]).error) throw new Error(`Cannot run ${program}: install it, or set wgsl-dbg.path.`);
         return new vscode.DebugAdapterExecutable(program, ["dap"], { cwd: workspaceFolder?.uri.fsPath });
       },
     }),
