@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::pass::EncodedPass;
 use super::pipeline::PipelineInfo;
 use super::shader::Entry;
 use crate::instrument::OpenArray;
@@ -45,15 +44,15 @@ impl BindingCheck {
         self.arrays.iter().map(|&(binding, ..)| binding)
     }
 
-    /// Judges one dispatch or draw. `bytes` gives the size of what is bound, where the driver knows it.
-    pub fn judge(&self, pass: &mut EncodedPass, command: u32, bytes: impl Fn(Binding) -> Option<u64>) {
+    /// Adds what is new to the `misfits` of a pass.
+    pub(super) fn judge(&self, misfits: &mut Vec<Misfit>, command: u32, bytes: impl Fn(Binding) -> Option<u64>) {
         for &(binding, stage, array) in &self.arrays {
             let Some(values) = bytes(binding).and_then(|bytes| array.misfit(bytes)) else { continue };
             let is_same = |known: &Misfit| {
                 Arc::ptr_eq(&known.pipeline, &self.pipeline) && known.site == array.site && known.values == values
             };
-            if !pass.misfits.iter().rev().any(is_same) {
-                pass.misfits.push(Misfit { command, pipeline: self.pipeline.clone(), stage, site: array.site, values });
+            if !misfits.iter().rev().any(is_same) {
+                misfits.push(Misfit { command, pipeline: self.pipeline.clone(), stage, site: array.site, values });
             }
         }
     }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::bindings::Misfit;
+use super::bindings::{BindingCheck, Misfit};
 use super::ops::{BufferId, QuerySetId};
 use super::pipeline::PipelineInfo;
-use crate::options::Options;
+use crate::options::{Binding, Options};
 use crate::profile::Elapsed;
 use crate::record::{PassKind, Pipeline};
 
@@ -102,6 +102,11 @@ impl EncodedPass {
     #[inline]
     pub fn add_command(&mut self, claim: usize, command: u32) {
         self.claims[claim].commands.push(command);
+    }
+
+    /// Judges one dispatch or draw. `bytes` gives the size of what is bound, where the driver knows it.
+    pub fn check_bindings(&mut self, check: &BindingCheck, command: u32, bytes: impl Fn(Binding) -> Option<u64>) {
+        check.judge(&mut self.misfits, command, bytes);
     }
 
     /// About how much of the pools it holds, where a pass with few commands counts as one.

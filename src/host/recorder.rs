@@ -167,7 +167,7 @@ impl Recorder {
     #[cold]
     fn check_bindings(&mut self, command: u32) {
         if let (Some(check), Some(groups), Some(pass)) = (&self.binding_check, &self.groups, &mut self.pending.pass) {
-            check.judge(pass, command, |binding| groups.bytes(binding));
+            pass.check_bindings(check, command, |binding| groups.bytes(binding));
         }
     }
 

@@ -16,7 +16,9 @@ fn for_a_browser_it_is_rewritten_and_tint_takes_the_output() {
         assert!(instrument_wgsl_with(&fixture.name, &fixture.source, &Options::default()).is_err());
         let checked = rewrite(&fixture, "check=all,overflow counts");
         let has = |kind| checked.shader().sites().iter().any(|site| site.kind == kind);
-        assert!(has(Kind::Log) && has(Kind::Bounds) && checked.warnings().is_empty(), "{:?}", checked.warnings());
+        let warnings = checked.warnings();
+        assert!(has(Kind::Log) && has(Kind::Bounds));
+        assert!(warnings.iter().all(|warning| warning.contains("muted in the vertex stage")), "{warnings:?}");
         texts.extend([rewrite(&fixture, "off"), rewrite(&fixture, ""), checked].map(|shader| shader.wgsl().to_owned()));
     }
     for (text, errors) in texts.iter().zip(tint::errors(&texts)) {

@@ -261,7 +261,7 @@ impl Pass {
     pub fn judge_bindings(&mut self, pipeline: &Pipeline, command: u32, sizes: &[f64]) {
         let (Some(pass), Some(check)) = (&mut self.pass, &pipeline.check) else { return };
         let bytes = |wanted| check.bindings().zip(sizes).find(|&(at, &size)| at == wanted && size > 0.0);
-        check.judge(pass, command, |binding| bytes(binding).map(|(_, &size)| size as u64));
+        pass.check_bindings(check, command, |binding| bytes(binding).map(|(_, &size)| size as u64));
     }
 
     /// For each dispatch or draw that was given a slot, in order: its claim, and its number in the pass.
