@@ -17,4 +17,5 @@ pub mod probe;
 pub mod range;
 mod restate;
 pub mod shapes;
+pub mod switches;
 mod unvalidated;

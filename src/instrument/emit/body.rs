@@ -4,6 +4,7 @@ use naga::proc::TypeResolution;
 use rustc_hash::FxHashMap;
 
 use super::runs::Runs;
+use super::switches;
 use crate::instrument::analysis::ir::FunctionId;
 use crate::instrument::analysis::module::Analysis;
 use crate::instrument::edits::Edits;
@@ -148,6 +149,13 @@ impl<'e, 'p> Body<'e, 'p> {
             StatementKind::Discard if self.is_live && self.plan.functions[self.id].uses.reports_at_discard => {
                 self.end_run();
                 edits.insert(statement.start, "_dbg_report(); ");
+            }
+            StatementKind::Switch { selector, labels, cases } => {
+                self.expression(selector, edits)?;
+                cases.iter().try_for_each(|case| self.block(case, edits))?;
+                if self.is_live && self.plan.nested_switches.contains(&statement.id) {
+                    switches::take_apart(self.analysis.source, statement, labels, edits);
+                }
             }
             kind => {
                 statement.expressions().try_for_each(|expression| self.expression(expression, edits))?;

@@ -6,3 +6,4 @@ mod body;
 mod entry;
 pub mod module;
 mod runs;
+mod switches;

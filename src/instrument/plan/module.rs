@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use naga::ShaderStage;
+use rustc_hash::FxHashSet;
 
 use super::checks::elements::{self, OpenArray};
 use super::guards::survey::Survey;
@@ -12,10 +13,10 @@ use super::prints::watch::Watched;
 use super::races::Races;
 use super::steps::function::Steps;
 use super::{checks, counts, guards, prints};
-use crate::instrument::analysis::effects;
 use crate::instrument::analysis::function::FunctionAnalysis;
 use crate::instrument::analysis::ir::{self, FunctionId};
 use crate::instrument::analysis::module::Analysis;
+use crate::instrument::analysis::{effects, switches};
 use crate::instrument::error::Result;
 use crate::instrument::span::Span;
 use crate::instrument::support::appendix::Generated;
@@ -36,6 +37,8 @@ pub struct Plan {
     /// The sites that a stage which cannot write to the log would have had.
     pub muted: Vec<Site>,
     pub missing: Vec<Span>,
+    /// The switches to take apart.
+    pub nested_switches: FxHashSet<NodeId>,
     pub open_arrays: Vec<OpenArray>,
     /// What `check=races` leaves out, each with a place.
     pub unchecked: Vec<(Span, String)>,
@@ -165,6 +168,9 @@ impl Plan {
             plan.functions.push(Planned { hooks: own.hooks, is_live, muted_copy, uses });
         }
         plan.report_at_discards(&functions);
+        if !plan.sites.is_empty() {
+            plan.nested_switches = switches::nested(analysis);
+        }
         plan.variables = steps.variables.all;
 
         guards::verdict::define(generated);

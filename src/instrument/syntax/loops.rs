@@ -20,6 +20,13 @@ impl<'a> Exits<'a> {
         exits
     }
 
+    /// Whether a `break` leaves this block.
+    pub fn has_break(block: &'a Block) -> bool {
+        let mut exits = Self::default();
+        exits.search(block, true);
+        exits.breaks > 0
+    }
+
     /// `own` is whether a `break` in `block` ends this loop.
     fn search(&mut self, block: &'a Block, own: bool) {
         for statement in &block.statements {

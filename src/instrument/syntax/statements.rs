@@ -71,12 +71,14 @@ impl Parser<'_> {
         let selector = self.expression()?;
         self.attributes()?;
         self.expect("{")?;
-        let mut cases = Vec::new();
+        let (mut labels, mut cases) = (Vec::new(), Vec::new());
         while !self.eat("}") {
+            let keyword = self.bump();
             self.skip_to(&["{", "@"])?;
+            labels.push(self.since(keyword.start));
             cases.push(self.block()?);
         }
-        Ok(StatementKind::Switch { selector, cases })
+        Ok(StatementKind::Switch { selector, labels, cases })
     }
 
     fn looped(&mut self) -> Result<Loop> {

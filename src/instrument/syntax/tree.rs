@@ -149,6 +149,8 @@ pub enum StatementKind {
     },
     Switch {
         selector: Expression,
+        /// All that comes before each case's block, such as `case 1, 2:`.
+        labels: Vec<Span>,
         cases: Vec<Block>,
     },
     Block(Block),

@@ -250,7 +250,7 @@ impl<'a> Walk<'_, '_, 'a> {
                 otherwise.iter().for_each(|block| self.block(block));
                 self.stream.position = self.stream.position.max(position);
             }
-            StatementKind::Switch { selector, cases } => {
+            StatementKind::Switch { selector, cases, .. } => {
                 self.calls(statement, vec![selector], selector.span, before.clone());
                 let ty = self.planner.facts.data_type_of(selector).filter(|_| !is_constant(source, selector));
                 let lead = format!("switch {}", source.excerpt(selector.span));
