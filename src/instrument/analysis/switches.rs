@@ -17,7 +17,7 @@ pub fn nested(analysis: &Analysis) -> FxHashSet<NodeId> {
             });
         }
     }
-    let called = analysis.functions.iter().zip(effects::reached(&analysis.effects, callees.into_iter()));
+    let called = analysis.functions.iter().zip(effects::reached(&analysis.effects, callees));
     inner.extend(called.filter(|(_, is_called)| *is_called).flat_map(|((function, ..), _)| switches(&function.body)));
     let has_loop = |switch: &&Statement| {
         let mut found = false;
