@@ -90,7 +90,6 @@ impl ValidationEncoder {
     forward! {
         fn set_index_buffer(&mut self, buffer: &DispatchBuffer, format: wgpu::IndexFormat, offset: u64, size: Option<SliceSize>);
         fn set_vertex_buffer(&mut self, slot: u32, buffer: Option<&DispatchBuffer>, offset: u64, size: Option<SliceSize>);
-        fn set_immediates(&mut self, offset: u32, data: &[u8]);
     }
 }
 debug_as_raw!(ValidationEncoder);

@@ -43,7 +43,6 @@ impl ComputePassInterface for ComputePass {
         fn dispatch_workgroups_indirect(&mut self, buffer: &DispatchBuffer, offset: u64);
     }
     forward! {
-        fn set_immediates(&mut self, offset: u32, data: &[u8]);
         fn insert_debug_marker(&mut self, label: &str);
         fn push_debug_group(&mut self, label: &str);
         fn pop_debug_group(&mut self);
@@ -101,7 +100,6 @@ impl RenderPassInterface for RenderPass {
     forward! {
         fn set_index_buffer(&mut self, buffer: &DispatchBuffer, format: wgpu::IndexFormat, offset: u64, size: Option<SliceSize>);
         fn set_vertex_buffer(&mut self, slot: u32, buffer: Option<&DispatchBuffer>, offset: u64, size: Option<SliceSize>);
-        fn set_immediates(&mut self, offset: u32, data: &[u8]);
         fn set_blend_constant(&mut self, color: wgpu::Color);
         fn set_scissor_rect(&mut self, x: u32, y: u32, width: u32, height: u32);
         fn set_viewport(&mut self, x: f32, y: f32, width: f32, height: f32, min_depth: f32, max_depth: f32);

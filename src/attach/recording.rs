@@ -45,13 +45,21 @@ macro_rules! commands {
     )*};
 }
 
-/// Implements `set_pipeline` and `set_bind_group` on such a wrapper.
+/// Implements `set_pipeline`, `set_immediates` and `set_bind_group` on such a wrapper.
 macro_rules! state_setters {
     ($raw_pipeline:ty) => {
         fn set_pipeline(&mut self, pipeline: &$raw_pipeline) {
             let ours = pipeline.as_custom::<$crate::attach::pipeline::Pipeline<$raw_pipeline>>();
             self.recording.binder.set_pipeline(ours.map(|ours| &ours.known));
             self.raw.set_pipeline(ours.map_or(pipeline, |ours| &ours.raw));
+            for (offset, data) in self.recording.binder.immediates.kept() {
+                self.raw.set_immediates(*offset, data);
+            }
+        }
+
+        fn set_immediates(&mut self, offset: u32, data: &[u8]) {
+            self.recording.binder.immediates.set(offset, data);
+            self.raw.set_immediates(offset, data);
         }
 
         fn set_bind_group(&mut self, index: u32, group: Option<&DispatchBindGroup>, offsets: &[u32]) {

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::immediates::Immediates;
 use super::pipeline::Pipeline;
 use super::recorder::Recorder;
 use crate::compat::wgpu;
@@ -18,6 +19,7 @@ pub(crate) enum Change<'a, G> {
 /// Follows the program's pipeline and bind groups in one pass. `G` is the front end's handle to a bind group.
 pub(crate) struct Binder<G> {
     pub recorder: Recorder,
+    pub immediates: Immediates,
     to_handle: fn(&wgpu::BindGroup) -> G,
     /// The lowest group that the log may take. Those below need not be remembered.
     first_log_group: u32,
@@ -38,12 +40,22 @@ fn bit(index: u32) -> u32 {
 
 impl<G: Clone> Binder<G> {
     pub fn new(recorder: Recorder, first_log_group: u32, to_handle: fn(&wgpu::BindGroup) -> G) -> Self {
-        Self { recorder, to_handle, first_log_group, groups: Vec::new(), displaced: 0, log: None, is_settled: false }
+        Self {
+            recorder,
+            immediates: Immediates::default(),
+            to_handle,
+            first_log_group,
+            groups: Vec::new(),
+            displaced: 0,
+            log: None,
+            is_settled: false,
+        }
     }
 
     /// `None` stands for a pipeline that the debugger does not know.
     pub fn set_pipeline(&mut self, pipeline: Option<&Arc<Pipeline>>) {
         self.is_settled = false;
+        self.immediates.set_layout(pipeline.and_then(|pipeline| pipeline.layout));
         self.recorder.set_pipeline(pipeline);
     }
 

@@ -1,5 +1,8 @@
 //! A copy of a pipeline layout's descriptor, from which one with the log's group can be made.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::pipeline::visibility;
 use crate::compat::wgpu;
 use crate::engine::Usage;
@@ -7,6 +10,8 @@ use crate::options::Binding;
 
 #[derive(Debug)]
 pub(crate) struct Layout {
+    /// No other layout has had it.
+    pub(super) id: u64,
     label: Option<String>,
     groups: Vec<Option<wgpu::BindGroupLayout>>,
     immediate_size: u32,
@@ -27,7 +32,9 @@ impl Layout {
                 None => usage.bindings.push(Binding { group, binding: 0 }),
             }
         }
+        static MADE: AtomicU64 = AtomicU64::new(0);
         Self {
+            id: MADE.fetch_add(1, Relaxed),
             label: descriptor.label.map(String::from),
             groups: descriptor.bind_group_layouts.iter().map(|group| group.cloned()).collect(),
             immediate_size: descriptor.immediate_size,

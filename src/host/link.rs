@@ -216,6 +216,7 @@ impl<'a> Request<'a> {
         let checked = self.entries().filter(|(_, entry)| info.has_shadow() && entry.stage == Some(Stage::Compute));
         let writable = checked.flat_map(|(_, entry)| entry.writable_bindings()).collect();
         let binding_check = BindingCheck::new(&info, self.entries().map(|(_, entry)| entry));
-        Pipeline::new(info, access, writable, binding_check)
+        let layout = if let LayoutRequest::Ours(layout) = self.layout { Some(layout.id) } else { None };
+        Pipeline::new(info, layout, access, writable, binding_check)
     }
 }

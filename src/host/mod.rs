@@ -30,6 +30,7 @@ mod exit;
 mod explicit;
 mod gpu;
 pub(crate) mod handles;
+mod immediates;
 mod layout;
 pub(crate) mod link;
 mod memory;

@@ -38,6 +38,8 @@ impl Access {
 #[derive(Debug)]
 pub(crate) struct Pipeline {
     pub(super) info: Arc<PipelineInfo>,
+    /// The `id` of the layout that the program gave it.
+    pub(super) layout: Option<u64>,
     /// `None` when no stage reaches the log.
     pub(super) access: Option<Access>,
     /// What it binds in a pass that is never read: a buffer, and the bind group for it.
@@ -53,19 +55,21 @@ pub(crate) struct Pipeline {
 impl Pipeline {
     pub(super) fn new(
         info: Arc<PipelineInfo>,
+        layout: Option<u64>,
         access: Option<Access>,
         writable: Vec<Binding>,
         binding_check: Option<Arc<BindingCheck>>,
     ) -> Arc<Self> {
         let (silent_log, silent_group, aliased) = Default::default();
-        Arc::new(Self { info, access, silent_log, silent_group, writable, binding_check, aliased })
+        Arc::new(Self { info, layout, access, silent_log, silent_group, writable, binding_check, aliased })
     }
 
     pub(super) fn with_aliases(self: &Arc<Self>, aliases: Aliases, new_id: impl FnOnce() -> u64) -> Arc<Self> {
         if aliases.bytes == 0 {
             return self.clone();
         }
-        let make = || Self::new(self.info.with_aliases(new_id(), aliases), self.access.clone(), Vec::new(), None);
+        let make =
+            || Self::new(self.info.with_aliases(new_id(), aliases), self.layout, self.access.clone(), Vec::new(), None);
         self.aliased.lock().entry(aliases).or_insert_with(make).clone()
     }
 

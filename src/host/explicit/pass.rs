@@ -64,7 +64,7 @@ impl PassState<'_> {
         // The group has the log's entry even when the pipeline is not ours.
         let pipeline = self
             .pipeline
-            .get_or_insert_with(|| Pipeline::new(PipelineInfo::new(u64::MAX, None, []), None, Vec::new(), None));
+            .get_or_insert_with(|| Pipeline::new(PipelineInfo::new(u64::MAX, None, []), None, None, Vec::new(), None));
         let resource = wgpu::BindingResource::Buffer(self.binder.recorder.next_window(pipeline));
         bind(at.group, Some(&make(wgpu::BindGroupEntry { binding: at.binding, resource })), offsets);
     }
@@ -90,6 +90,15 @@ macro_rules! pass {
             pub fn set_pipeline(&mut self, pipeline: &$pipeline) {
                 self.raw.set_pipeline(pipeline);
                 self.state.set_pipeline(Some(&pipeline.known));
+                for (offset, data) in self.state.binder.immediates.kept() {
+                    self.raw.set_immediates(*offset, data);
+                }
+            }
+
+            /// As in wgpu.
+            pub fn set_immediates(&mut self, offset: u32, data: &[u8]) {
+                self.state.binder.immediates.set(offset, data);
+                self.raw.set_immediates(offset, data);
             }
 
             /// Sets a pipeline that the debugger did not make.
