@@ -39,3 +39,11 @@ fn its_constants_and_its_resources_are_known() {
     assert_eq!(used.filter_map(|(_, global)| global.name.as_deref()).collect::<Vec<_>>(), ["data", "strides", "tile"]);
     assert_eq!(shader.binding(), Some(Binding { group: 2, binding: 0 }));
 }
+
+#[test]
+fn a_call_that_lacks_an_argument_is_refused() {
+    let source = "fn twice(x: u32) -> u32 { return 2u * x; }
+        @compute @workgroup_size(1) fn main() { while twice() > 0u {} }";
+    let error = instrument_wgsl_with("short", source, &"browser".parse().unwrap()).unwrap_err();
+    assert_eq!((error.line(), error.message()), (2, "this call has 0 arguments, and its function takes 1"));
+}

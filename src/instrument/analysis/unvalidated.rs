@@ -20,9 +20,24 @@ pub fn types(module: &Module, text: &Edited) -> Result<Vec<Typifier>> {
                 Problem::new(ShaderErrorKind::Wgsl, place, error.to_string())
             })?;
         }
-        Ok(types)
+        check_calls(module, function, text).map(|()| types)
     };
     ir::functions(module).map(of).collect()
+}
+
+/// The analysis looks up each parameter's argument, so they must all be there.
+fn check_calls(module: &Module, function: &Function, text: &Edited) -> Result<()> {
+    let mut checked = Ok(());
+    ir::visit(&function.body, &mut |statement, span| {
+        if let naga::Statement::Call { function: callee, arguments, .. } = statement
+            && let wanted = module.functions[*callee].arguments.len()
+            && arguments.len() != wanted
+        {
+            let message = format!("this call has {} arguments, and its function takes {wanted}", arguments.len());
+            checked = Err(Problem::new(ShaderErrorKind::Wgsl, text.origin(span).unwrap_or_default(), message));
+        }
+    });
+    checked
 }
 
 /// The module with nothing in its entry points but a mention of the globals that they use, which is all that a host asks.
