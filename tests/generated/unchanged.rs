@@ -109,3 +109,10 @@ pub fn run(gpu: &Gpu, dbg: &Debugger, source: &str, draws: bool) -> (Vec<u32>, L
     gpu.queue.submit([commands]);
     (gpu.download(&results), dbg.read().unwrap())
 }
+
+/// In these, a helper's loop passes on a pointer whose contents later decide a barrier or a derivative.
+#[test]
+fn a_pointer_that_a_loop_passes_on_stays_uniform() {
+    let rewrite = |seed| wgsl_dbg::instrument_wgsl(&Program::new(seed).plain).unwrap().wgsl().to_owned();
+    assert_eq!(tint::errors(&[7006, 21279, 23076].map(rewrite)), ["", "", ""]);
+}

@@ -35,6 +35,8 @@ struct Summary {
     inputs: Vec<(Input, Node)>,
     result: (Node, Slice),
     writes: Vec<(Root, Node, Slice)>,
+    /// What the pointers that it passes on hold at its end.
+    lent: Vec<(Root, Node)>,
 }
 
 impl Dependence {
@@ -125,7 +127,9 @@ impl<'a> Builder<'a> {
         let slice = |node| builder.all.graph.slice(node, Node::CONSTANT);
         let outer = effects[id].writes.keys().filter(|root| !matches!(root, Root::Local(_)));
         let writes = outer.map(|&root| (root, builder.version(root), slice(builder.version(root)))).collect();
-        Summary { inputs, result: (result, slice(result)), writes }
+        let lent = effects[id].lends.iter().filter(|root| matches!(root, Root::Parameter(_)));
+        let lent = lent.map(|&root| (root, builder.version(root))).collect();
+        Summary { inputs, result: (result, slice(result)), writes, lent }
     }
 
     fn value(&self, value: Value) -> Node {
@@ -409,14 +413,13 @@ impl<'a> Builder<'a> {
             self.values[result.index()] = self.all.graph.add(edges);
         }
         // To WGSL's analysis, a function may write through any pointer that it is given.
-        for &pointer in arguments {
+        for (index, &pointer) in (0..).zip(arguments) {
             if let Some(root) =
                 Root::of(self.function, pointer).filter(|_| self.inner(pointer).pointer_space().is_some())
             {
-                self.set(
-                    root,
-                    Edges { versions: vec![self.version(root)], uniformity: vec![flow], ..Edges::default() },
-                );
+                let lent = self.all.summaries[callee].lent.iter().filter(|(lent, _)| *lent == Root::Parameter(index));
+                let uniformity = lent.map(|(_, node)| *node).chain([flow]).collect();
+                self.set(root, Edges { versions: vec![self.version(root)], uniformity, ..Edges::default() });
             }
         }
         for (root, edges) in writes {
